@@ -1,0 +1,80 @@
+"""How well answers match gold labels, for any set of labels. Whatever is undefined is None."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Generic, TypeVar
+
+Gold = TypeVar("Gold", bound=str | None)
+"""A true label. Only a trial's verdict can be None, which says that no label applies."""
+
+
+def ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def mean(values: Collection[float]) -> float | None:
+    return ratio(math.fsum(values), len(values))
+
+
+def entropy_bits(counts: Collection[int]) -> float | None:
+    total = sum(counts)
+    return ratio(math.fsum(count * math.log2(total / count) for count in counts if count), total)
+
+
+def count_right(windows: Iterable[tuple[float | None, int]]) -> int | None:
+    """Right answers over windows given as (accuracy, stories). Exact for 3-place accuracies on up to 999 stories."""
+    right = 0
+    for accuracy, stories in windows:
+        if accuracy is None or not 0 <= accuracy <= 1:
+            return None
+        right += round(accuracy * stories)
+    return right
+
+
+class Confusion(Generic[Gold]):
+    """Counts of (gold, answer) pairs. An answer of None is an abstention: wrong, unless no label applies."""
+
+    def __init__(self, pairs: Iterable[tuple[Gold, str | None]]) -> None:
+        self.cells = Counter(pairs)
+        self.actual: Counter[Gold] = Counter()
+        self.predicted: Counter[str | None] = Counter()
+        for (gold, answer), count in self.cells.items():
+            self.actual[gold] += count
+            self.predicted[answer] += count
+        self.n = self.actual.total()
+        self.right = sum(map(self.hits, self.actual))
+
+    def hits(self, label: Gold) -> int:
+        return self.cells[label, label]
+
+    def precision(self, label: Gold) -> float | None:
+        return ratio(self.hits(label), self.predicted[label])
+
+    def recall(self, label: Gold) -> float | None:
+        return ratio(self.hits(label), self.actual[label])
+
+    def f1(self, label: Gold) -> float | None:
+        """0 with no hits; undefined only for a label that is neither predicted nor actual."""
+        precision, recall = self.precision(label), self.recall(label)
+        if precision and recall:
+            return 2 * precision * recall / (precision + recall)
+        return None if precision is None and recall is None else 0.0
+
+    @property
+    def accuracy(self) -> float | None:
+        return ratio(self.right, self.n)
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        return mean([self.hits(label) / count for label, count in self.actual.items()])
+
+    @property
+    def macro_f1(self) -> float | None:
+        """The mean over the gold labels, for each of which F1 is defined."""
+        return mean([self.f1(label) or 0.0 for label in self.actual])
+
+    @property
+    def majority_baseline(self) -> float | None:
+        """The accuracy of always answering the commonest gold label."""
+        return ratio(max(self.actual.values(), default=0), self.n)

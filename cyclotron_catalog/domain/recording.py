@@ -1,0 +1,169 @@
+"""A typed, read-only view of recording.json. Changes are made to the plain document, so unknown keys survive.
+
+Only the schema, id and status are required: a recording that lacks anything else still opens and lists.
+"""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from cyclotron_catalog.domain.encoding import parsing
+from cyclotron_catalog.domain.metrics import mean
+from cyclotron_catalog.domain.names import FIXTURE, LABELS, Document
+
+SCHEMA = "cyclotron-recording/v1"
+
+Count = Annotated[int, msgspec.Meta(ge=-(2**53), le=2**53)]
+
+
+class ClassScores(Struct, frozen=True):
+    precision: float | None = None
+    recall: float | None = None
+    f1: float | None = None
+
+
+class Window(Struct):
+    first_cycle: Count
+    last_cycle: Count
+    cyclotron_accuracy: float | None = None
+    decision_model_accuracy: float | None = None
+    majority_baseline: float | None = None
+    final_publish: ClassScores | None = None
+    raw_publish: ClassScores | None = None
+
+    @property
+    def size(self) -> int:
+        return self.last_cycle - self.first_cycle + 1
+
+
+class Results(Struct):
+    windows: list[Window] = []
+    final_window_accuracy: float | None = None
+    post_warm_up_accuracy: float | None = None
+    first_rubric_cycle: Count | None = None
+    final_accuracy: float | None = None
+    raw_accuracy: float | None = None
+    final_publish: ClassScores | None = None
+    raw_publish: ClassScores | None = None
+
+
+class Corpus(Struct):
+    id: str | None = None
+    sha256: str | None = None
+    label_provenance: str | None = None
+
+
+class Review(Struct):
+    policy: str | None = None
+    stories_reviewed: Count | None = None
+    stories_total: Count | None = None
+
+
+class ModelDetail(Struct):
+    revision: str | None = None
+
+
+class Setup(Struct):
+    corpus: Corpus = field(default_factory=Corpus)
+    decision_model: str | None = None
+    decision_provider: str | None = None
+    decision_model_detail: ModelDetail | None = None
+    optimizer_model: str | None = None
+    starting_rubric: str | None = None
+    window_size: Count | None = None
+    review: Review | None = None
+    labels: tuple[str, ...] = LABELS
+    positive_label: str | None = LABELS[0]
+
+
+class Cost(Struct):
+    usd_total: float | None = None
+    decision_model_usd: float | None = None
+    optimizer_usd: float | None = None
+    price_basis: str | None = None
+    estimated: bool = False
+
+
+class Benchmark(Struct):
+    id: str | None = None
+    fingerprint: str | None = None
+    inputs: dict[str, Any] | None = None
+    comparable: bool = True
+    reason: str | None = None
+
+
+class Engine(Struct):
+    commit: str | None = None
+
+
+class Source(Struct):
+    run_dir: str | None = None
+    replicate_of: str | None = None
+
+
+class Recording(Struct):
+    schema: Literal["cyclotron-recording/v1"]
+    id: str
+    status: Literal["draft", "published", "retired"]
+    kind: str = "run"
+    featured: bool = False
+    title: str | None = None
+    summary: str | None = None
+    notice: list[str] | None = None
+    tags: list[str] | None = None
+    created: str | None = None
+    setup: Setup = field(default_factory=Setup)
+    results: Results = field(default_factory=Results)
+    cost: Cost = field(default_factory=Cost)
+    benchmark: Benchmark | None = None
+    engine: Engine | None = None
+    source: Source | None = None
+    fixture: str = FIXTURE
+    fixture_sha256: str | None = None
+    predictions_sha256: str | None = None
+
+    @property
+    def imported(self) -> bool:
+        return self.kind == "imported"
+
+    @property
+    def review(self) -> Review:
+        """How much was reviewed. A recording without the block had every story reviewed."""
+        total = sum(window.size for window in self.results.windows) or None
+        return self.setup.review or Review("all", total, total)
+
+    @property
+    def full_windows(self) -> list[Window]:
+        return [window for window in self.results.windows if window.size >= (self.setup.window_size or 0)]
+
+    @property
+    def stores_short_final_window(self) -> bool:
+        """The original script took its headline figures from the last window, however few stories that held."""
+        full, windows = self.full_windows, self.results.windows
+        if not full or full[-1] is windows[-1]:
+            return False
+        stored = self.results.final_window_accuracy, self.results.post_warm_up_accuracy
+        return stored[0] == windows[-1].cyclotron_accuracy and stored != headline([w.cyclotron_accuracy for w in full])
+
+    @property
+    def headline(self) -> tuple[float | None, float | None]:
+        """The final-window and post-warm-up accuracies, from full windows only."""
+        if self.stores_short_final_window:
+            return headline([window.cyclotron_accuracy for window in self.full_windows])
+        return self.results.final_window_accuracy, self.results.post_warm_up_accuracy
+
+
+def headline(accuracies: list[float | None]) -> tuple[float | None, float | None]:
+    """The last of the full windows' accuracies, and the mean of those after the first."""
+    later = [accuracy for accuracy in accuracies[1:] if accuracy is not None]
+    return accuracies[-1], rounded(mean(later)) if len(later) == len(accuracies) - 1 else None
+
+
+def rounded(fraction: float | None) -> float | None:
+    return None if fraction is None else round(fraction, 3)
+
+
+def view(document: Document) -> Recording:
+    with parsing():
+        return msgspec.convert(document, Recording)

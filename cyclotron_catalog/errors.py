@@ -1,0 +1,48 @@
+"""Every failure that a user can cause or mend. A message says what, where, and what to do."""
+
+from collections.abc import Iterable
+
+
+class CatalogError(Exception):
+    """The base of all expected failures. The command line prints the message and exits with `exit_code`."""
+
+    exit_code = 1
+
+
+class InputError(CatalogError):
+    """A file, flag or query is malformed, or past a limit."""
+
+
+class NotFoundError(CatalogError):
+    """The catalog, or something named in it, does not exist."""
+
+
+class RefusedError(CatalogError):
+    """The request is well formed, but a rule of the catalog forbids it. Nothing was changed."""
+
+
+class BusyError(CatalogError):
+    """Another process holds what the request needs."""
+
+
+class StorageError(CatalogError):
+    """The disk or the index failed. No recording is left half written."""
+
+
+class CatalogWarning(UserWarning):
+    """Something worth knowing that did not stop the request."""
+
+
+def bullets(heading: str, items: Iterable[object]) -> str:
+    return "\n  - ".join([f"{heading}:", *map(str, items)])
+
+
+def suggestion(word: str, choices: Iterable[str], otherwise: str = "") -> str:
+    """The tail of a message about an unknown `word`: the nearest choices, or else the hint `otherwise`."""
+    from difflib import get_close_matches
+
+    choices = list(choices)
+    near = get_close_matches(word.lower(), choices) or [choice for choice in choices if word.lower() in choice][:3]
+    if near:
+        return f"; did you mean {' or '.join(near)}?"
+    return f"; {otherwise}" if otherwise else ""
