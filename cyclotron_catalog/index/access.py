@@ -1,0 +1,103 @@
+"""The one way to the index. A read of an unchanged catalog takes no lock and loads nothing but `sqlite3`."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from cyclotron_catalog.errors import BusyError, StorageError
+from cyclotron_catalog.index import database
+from cyclotron_catalog.index.freshness import Scope, stale_units
+from cyclotron_catalog.index.settings import Settings
+from cyclotron_catalog.store import layout
+
+if TYPE_CHECKING:
+    from cyclotron_catalog.index.session import Session
+
+T = TypeVar("T")
+
+
+class Index(Settings):
+    def read(self, scope: Scope, query: Callable[[sqlite3.Connection], T], *, keep_open: bool = False) -> T:
+        """Run `query` on one consistent state of the index, fresh for every file in `scope`.
+
+        With `keep_open`, a query that succeeds takes over the connection, to stream from it.
+        """
+
+        def attempt() -> T:
+            with ExitStack() as cleanup:
+                answer = query(cleanup.enter_context(closing(self._open(scope))))
+                if keep_open:
+                    cleanup.pop_all()
+                return answer
+
+        return self._mending(attempt)
+
+    def write(self, purpose: str, scope: Scope, work: Callable[["Session"], T], *, create: bool = False) -> T:
+        """Run `work` under the lock, with the index fresh for `scope`. `purpose` is shown to whoever waits."""
+        from cyclotron_catalog.index.session import session
+
+        def attempt() -> T:
+            if create:
+                os.makedirs(self.root, exist_ok=True)
+            else:
+                layout.require_catalog(self.root)
+            with session(self, purpose) as opened:
+                opened.refresh(scope)
+                return work(opened)
+
+        return self._mending(attempt)
+
+    def locked(self, purpose: str, work: Callable[[], T]) -> T:
+        """Run `work` on the files alone, while no change is under way."""
+        from cyclotron_catalog.index.exclusive import lock
+
+        with self.explained():
+            layout.require_catalog(self.root)
+            with lock(self, purpose):
+                return work()
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn a failure of the disk or of SQLite into the package's own error."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+                raise BusyError(f"another program is writing to the index {self.index_path}; close it") from error
+            remedy = "check the disk's space and permissions, or delete that file: it is rebuilt from the recordings"
+            raise StorageError(f"cannot use the index {self.index_path}: {error} ({remedy})") from error
+        except OSError as error:
+            raise StorageError(f"cannot use {error.filename or 'the disk'}: {error.strerror or error}") from error
+
+    def _open(self, scope: Scope) -> sqlite3.Connection:
+        layout.require_catalog(self.root)
+        db = self._open_if_fresh(scope)
+        if db is None:
+            db = self.write("indexing", scope, lambda _: database.connect(self.index_path))
+        db.execute("BEGIN")
+        return db
+
+    def _open_if_fresh(self, scope: Scope) -> sqlite3.Connection | None:
+        if database.is_blank(self.index_path) or os.path.exists(f"{self.root}/{layout.PLAN}"):
+            return None
+        with ExitStack() as unless_fresh:
+            db = unless_fresh.enter_context(closing(database.connect(self.index_path)))
+            if database.revision(db, self.index_path) != database.HEAD or stale_units(db, self.root, scope):
+                return None
+            unless_fresh.pop_all()
+            return db
+
+    def _mending(self, attempt: Callable[[], T]) -> T:
+        """Damage can show at any page, so the whole attempt is made again on a new index."""
+        with self.explained():
+            try:
+                return attempt()
+            except sqlite3.Error as error:
+                if not database.is_damage(error):
+                    raise
+            from cyclotron_catalog.index.exclusive import discard_damaged
+
+            discard_damaged(self)
+            return attempt()

@@ -1,0 +1,130 @@
+"""The one write path: lock, recover, refresh, decide, index, commit the files, commit the index."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Connection, RowMapping, StaticPool, create_engine, inspect
+from sqlalchemy.exc import DBAPIError
+
+from cyclotron_catalog.domain.trials import LIVE
+from cyclotron_catalog.errors import StorageError
+from cyclotron_catalog.index import database, tables, writer
+from cyclotron_catalog.index.exclusive import leave_note, lock
+from cyclotron_catalog.index.freshness import EVERYTHING, Scope, stale_units
+from cyclotron_catalog.index.settings import Settings
+from cyclotron_catalog.index.trial_tables import ledger
+from cyclotron_catalog.store import journal, layout
+from cyclotron_catalog.store.files import Changes
+
+
+class Reindexed(NamedTuple):
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
+    unreadable: list[str]
+    """A sentence for each file, naming it and the cause."""
+
+
+class Session:
+    """The index, open under the catalog's lock, with no change left unfinished."""
+
+    def __init__(self, settings: Settings, db: sqlite3.Connection, connection: Connection) -> None:
+        self.settings, self.root, self.db, self._connection = settings, settings.root, db, connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self._connection.begin():
+            self.db.execute("BEGIN IMMEDIATE")
+            yield self._connection
+
+    def refresh(self, scope: Scope, *, distrust: bool = False) -> set[str]:
+        stale = stale_units(self.db, self.root, scope, distrust=distrust)
+        if stale:
+            with self.transaction() as connection:
+                writer.store(connection, self.root, stale, progress=self.settings.progress)
+        return stale
+
+    def commit(self, changes: Changes, then: Callable[[Connection], None] | None = None) -> bool:
+        """Apply `changes` to the files and the index as one, and say whether anything differed.
+
+        `then` runs in the same transaction, once the new rows are in. If it fails, no file is touched.
+        """
+        steps = journal.plan(self.root, changes)
+        if not steps:
+            return False
+        if not layout.is_writable(self.root):
+            raise StorageError(f"cannot change the catalog {self.root}: it is read-only for this user")
+        files_committed = False
+        try:
+            with self.transaction() as connection:
+                writer.store(connection, self.root, {layout.unit_of(step.path) for step in steps}, changes)
+                if then:
+                    then(connection)
+                journal.commit(self.root, steps, changes)
+                files_committed = True
+        except DBAPIError as error:
+            if not files_committed:
+                raise
+            self.settings.warn(f"the change is saved, but the index must catch up later: {error.orig}")
+        leave_note(Path(self.root, layout.ATTRIBUTES), "* -text\n")  # git's autocrlf would break the sha256 pins
+        return True
+
+    def reindex(self, *, rebuild: bool) -> Reindexed:
+        """Hash every file, whatever its signature says. A rebuild is in place, as readers may hold the file open."""
+        if rebuild:
+            with self.transaction() as connection:
+                self._start_from_nothing(connection)
+                before, stale = set(), {layout.unit_of(path) for path in EVERYTHING.on_disk(self.root)}
+                writer.store(connection, self.root, stale, progress=self.settings.progress)
+        else:
+            before = self._units()
+            stale = self.refresh(EVERYTHING, distrust=True)
+        after = self._units()
+        problems = self.db.execute("SELECT unit, path || ' ' || problem FROM problems").fetchall()
+        stale -= {unit for unit, _ in problems}
+        added, changed, removed = stale - before, stale & before & after, before - after
+        return Reindexed(sorted(added), sorted(changed), sorted(removed), [sentence for _, sentence in problems])
+
+    def _units(self) -> set[str]:
+        return {layout.unit_of(path) for (path,) in self.db.execute("SELECT path FROM files")}
+
+    def _start_from_nothing(self, connection: Connection) -> None:
+        from cyclotron_catalog.index.migrate import upgrade
+
+        live: Sequence[RowMapping] = []
+        if inspect(connection).has_table(ledger.name):
+            live = connection.execute(ledger.select().where(ledger.c.status.in_(LIVE))).mappings().all()
+        tables.metadata.drop_all(connection)
+        self.db.execute("DELETE FROM alembic_version")
+        upgrade(connection, self.settings.index_path, None)
+        for run in live:
+            connection.execute(ledger.insert().values(**run))
+
+
+@contextmanager
+def session(settings: Settings, purpose: str) -> Iterator[Session]:
+    path = settings.index_path
+    with lock(settings, purpose):
+        if database.is_blank(path):
+            database.delete(path)
+            if settings.ownership_mark:
+                leave_note(Path(settings.ownership_mark), "The index beside this file is rebuilt if it is damaged.\n")
+        with closing(database.connect(path)) as db:
+            revision = database.revision(db, path)
+            if revision is None:
+                db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = NORMAL")
+            try:
+                with create_engine("sqlite://", creator=lambda: db, poolclass=StaticPool).connect() as connection:
+                    opened = Session(settings, db, connection)
+                    if revision != database.HEAD:
+                        from cyclotron_catalog.index.migrate import upgrade
+
+                        with opened.transaction():
+                            upgrade(connection, path, revision)
+                    yield opened
+            except DBAPIError as error:
+                raise error.orig or error from None

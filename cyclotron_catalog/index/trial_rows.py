@@ -1,0 +1,77 @@
+"""The index's rows for a collection, its settings, a batch of its decisions, or a finished run."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from sqlalchemy import Delete
+
+from cyclotron_catalog.domain.trials import Run
+from cyclotron_catalog.index import tables
+from cyclotron_catalog.index.rows import Rows, problem, row
+from cyclotron_catalog.index.trial_tables import (
+    collection_links,
+    collection_stories,
+    collections,
+    decision_log,
+    ledger,
+    worker_settings,
+)
+from cyclotron_catalog.store import layout, trial_files
+from cyclotron_catalog.store.files import Snapshot
+from cyclotron_catalog.store.folder import FaultError
+
+_TITLE_LENGTH = 200
+
+
+def trial_rows(files: Snapshot, unit: str) -> Rows:
+    if any(map(files.get, layout.files_of(unit))):
+        try:
+            yield from _rows(files, unit)
+        except FaultError as error:
+            yield tables.problems, [problem(unit, error)]
+
+
+def _rows(files: Snapshot, unit: str) -> Rows:
+    match unit.split("/"):
+        case [layout.LEDGER, _]:
+            yield ledger, [row(ledger, **ledger_values(trial_files.read_run(files, unit)))]
+        case [_, name, layout.DECISIONS, batch]:
+            decisions = trial_files.read_decisions(files, unit)
+            yield decision_log, [(name, d.id, batch, d.label, d.score, d.stamp, d.fit, d.run) for d in decisions]
+        case [_, name, layout.SETTINGS]:
+            saved = trial_files.read_settings(files, name)
+            yield worker_settings, [(name, worker, json.dumps(settings)) for worker, settings in saved.items()]
+        case [_, name]:
+            about, stories = trial_files.read_collection(files, name), trial_files.read_stories(files, name)
+            provenance = about.label_provenance or f"The column {about.decision_column}, of unstated origin."
+            yield collections, [(name, len(stories), json.dumps(about.labels), about.none_label, provenance)]
+            yield collection_links, [(name, corpus) for corpus in {*about.corpus_ids, *about.file_hashes}]
+            yield collection_stories, [(name, story.id, _title(story.fields), story.decision) for story in stories]
+
+
+def deletion(unit: str) -> Delete:
+    """The statement that removes what `trial_rows` gave for the unit."""
+    match unit.split("/"):
+        case [layout.LEDGER, file]:
+            return ledger.delete().filter_by(id=file.removesuffix(".json"))
+        case [_, name, layout.DECISIONS, batch]:
+            return decision_log.delete().filter_by(collection=name, batch=batch)
+        case [_, name, layout.SETTINGS]:
+            return worker_settings.delete().filter_by(collection=name)
+    return collections.delete().filter_by(name=unit.partition("/")[2])
+
+
+def _title(fields: dict[str, str]) -> str | None:
+    return (fields.get("title") or fields.get("text") or "")[:_TITLE_LENGTH] or None
+
+
+def ledger_values(run: Run) -> dict[str, Any]:
+    values = {name: getattr(run, name, None) for name in ledger.columns.keys()}  # noqa: SIM118
+    return values | {"request": json.dumps(run.request), "result": run.result and json.dumps(run.result)}
+
+
+def ledger_run(values: Mapping[str, Any]) -> Run:
+    documents = {name: json.loads(values[name] or "null") for name in ("request", "result")}
+    return msgspec.convert({**values, **documents}, Run, strict=False)
