@@ -1,0 +1,1 @@
+"""Turning run directories and predictions files into recordings."""
