@@ -1,0 +1,103 @@
+"""Adding a file to a collection. Whatever the collection held and the file lacks is kept."""
+
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from cyclotron_catalog.domain import encoding
+from cyclotron_catalog.domain.trials import Collection, Story
+from cyclotron_catalog.errors import InputError
+from cyclotron_catalog.ingest.labels import label_key, spellings
+from cyclotron_catalog.ingest.tabular import key, read_sheet
+from cyclotron_catalog.ingest.text import file_hashes
+from cyclotron_catalog.store import layout, trial_files
+from cyclotron_catalog.store.files import MAX_FILE_BYTES, MAX_ROWS, Changes, Snapshot, read_input
+
+
+class Source:
+    """The file that is being added."""
+
+    def __init__(self, path: Path, id_column: str, decision_column: str | None) -> None:
+        data, id_key = read_input(path), key(id_column)
+        sheet = read_sheet(path, data, [id_column, *filter(None, [decision_column])])
+        self.rows = {story_id: row for _, story_id, row in sheet.by_id(id_key)}
+        for row in self.rows.values():
+            del row[id_key]
+        self.columns = [column for column in sheet.headings if column != id_key]
+        self.hashes = file_hashes(data)
+
+
+class Addition(NamedTuple):
+    """A file with the flags of `collection add`. A flag that is not given keeps its earlier value."""
+
+    source: Source
+    labels: Mapping[str, str]
+    decision_column: str | None
+    none_label: str | None
+    corpus_ids: Sequence[str]
+    label_provenance: str | None
+
+
+def merged(db: sqlite3.Connection, root: str, name: str, new: Addition, warn: Callable[[str], None]) -> Changes:
+    files, unit = Snapshot(root), f"{layout.COLLECTIONS}/{name}"
+    about, stories = Collection("cyclotron-collection/v1"), {}
+    if any(map(files.get, layout.files_of(unit))):
+        about = trial_files.read_collection(files, name)
+        stories = {story.id: story for story in trial_files.read_stories(files, name)}
+    about = _described(about, new)
+
+    before = {story.id: story.decision for story in stories.values() if story.decision}
+    for story_id, row in new.source.rows.items():
+        stories.setdefault(story_id, Story(story_id, {})).fields.update(row)
+    for story in stories.values():
+        story.decision = story.fields.pop(about.decision_column or "", story.decision)
+    known = [*set(before.values()), *_revealed_labels(db, about), *about.labels, *filter(None, [about.none_label])]
+    _respell(list(stories.values()), known)
+    if changed := [i for i, decision in before.items() if label_key(decision) != label_key(stories[i].decision or "")]:
+        warn(f"the file changes the decision of {len(changed)} stories, such as {changed[0]}")
+
+    data = msgspec.json.Encoder().encode_lines(stories.values())
+    if len(stories) > MAX_ROWS or len(data) > MAX_FILE_BYTES:
+        raise InputError(f"the collection would pass the limit of {MAX_ROWS:,} stories or 1 GiB; start another")
+    return dict(zip(layout.files_of(unit), [encoding.pretty(msgspec.to_builtins(about)), data], strict=True))
+
+
+def _described(about: Collection, new: Addition) -> Collection:
+    decision_column = key(new.decision_column) if new.decision_column else about.decision_column
+    labels = {name.strip(): description.strip() for name, description in new.labels.items()} or about.labels
+    none_label = (new.none_label or "").strip() or about.none_label
+    if "" in labels or (none_label and label_key(none_label) in map(label_key, labels)):
+        raise InputError("a --label needs a name, and that cannot be the --none-label")
+    columns = [column for column in dict.fromkeys([*about.columns, *new.source.columns]) if column != decision_column]
+    return Collection(
+        schema=about.schema,
+        columns=columns,
+        labels=labels,
+        decision_column=decision_column,
+        none_label=none_label,
+        label_provenance=new.label_provenance or about.label_provenance,
+        corpus_ids=sorted({*about.corpus_ids, *new.corpus_ids}),
+        file_hashes=sorted({*about.file_hashes, *new.source.hashes}),
+    )
+
+
+def _revealed_labels(db: sqlite3.Connection, about: Collection) -> list[str]:
+    query = (
+        "SELECT DISTINCT gold FROM json_each(?) j CROSS JOIN recordings r ON j.value IN (r.corpus_sha256, r.corpus_id)"
+        " CROSS JOIN predictions ON recording_id = r.id WHERE gold IS NOT NULL ORDER BY gold"
+    )
+    return [
+        gold for (gold,) in db.execute(query, (msgspec.json.encode(about.corpus_ids + about.file_hashes).decode(),))
+    ]
+
+
+def _respell(stories: list[Story], known: list[str]) -> None:
+    """Give each decision the spelling that is known for its label, where the last in `known` wins."""
+    preferred = {label_key(label): label for label in known}
+    commonest = spellings(story.decision for story in stories if story.decision)
+    label_of = {spelling: preferred.get(label_key(spelling), label) for spelling, label in commonest.items()}
+    for story in stories:
+        story.decision = label_of.get(story.decision or "")

@@ -1,0 +1,21 @@
+"""The logistic regression that the learning engines share."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from cyclotron_catalog.trials.engines import Answer
+
+
+def fit(features: Any, verdicts: Sequence[str | None]) -> Callable[[Any], list[Answer]]:
+    """Learn from rows of unit length. "No label applies" is a class like any other."""
+    from sklearn.linear_model import LogisticRegression
+
+    classes = sorted(set(verdicts), key=str)
+    numbers = {label: number for number, label in enumerate(classes)}
+    model = LogisticRegression(C=10, max_iter=1000).fit(features, [numbers[verdict] for verdict in verdicts])
+    return lambda rows: best(model.predict_proba(rows), classes)
+
+
+def best(probabilities: Any, classes: Sequence[str | None]) -> list[Answer]:
+    chosen = [classes[number] for number in probabilities.argmax(axis=1).tolist()]
+    return list(zip(chosen, probabilities.max(axis=1).tolist(), strict=True))
