@@ -1,0 +1,3 @@
+from cyclotron_catalog.cli import main
+
+main()

@@ -1,0 +1,82 @@
+"""The command line. Only the module of the command that was typed is loaded."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from cyclotron_catalog import __version__
+from cyclotron_catalog.cli.output import note
+from cyclotron_catalog.errors import CatalogError
+
+_SECTIONS = {
+    "Add": {"add": "adding", "import": "adding", "demo": "demo"},
+    "Look up": {
+        "list": "listing",
+        "show": "querying",
+        "sql": "querying",
+        "schema": "querying",
+        "index-path": "querying",
+    },
+    "Analyse": {"compare": "comparing", "stats": "analysing", "replicates": "analysing"},
+    "Publish": dict.fromkeys(["edit", "publish", "unpublish", "retire", "unfeature", "export-published"], "publishing"),
+    "Try configurations": {"collection": "collections", "trial": "trials", "worker": "trials"}
+    | {"ledger": "ledger", "runner": "ledger"},
+    "See": {"report": "web", "serve": "web"},
+    "Maintain": dict.fromkeys(["check", "upgrade", "reindex"], "keeping"),
+}
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        members = vars(import_module(f"{__name__}.{_MODULES[cmd_name]}")).values()
+        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for section, names in _SECTIONS.items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(section):
+                formatter.write_dl([(f"{name:16}", c.get_short_help_str(70)) for name, c in commands.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:  # `| head` has all that it wants
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except (CatalogError, OSError, UnicodeError) as error:
+            note(f"Error: {error}")
+            ctx.exit(getattr(error, "exit_code", 1))
+        return result
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog="\b\nExample:\n  cyclotron-catalog demo demo",
+)
+@click.version_option(__version__, prog_name="cyclotron-catalog")
+def cli() -> None:
+    """Keep, query, compare and publish recorded runs of a learning classifier."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    gc.set_threshold(100_000)  # imports and bulk rows make many objects and few cycles
+    try:
+        cli(prog_name="cyclotron-catalog")
+    finally:
+        gc.freeze()  # spares the collection at exit, which costs as much as a query

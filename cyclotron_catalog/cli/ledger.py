@@ -1,0 +1,99 @@
+"""`ledger` and `runner`."""
+
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from cyclotron_catalog.catalog import Catalog
+from cyclotron_catalog.cli.options import example, format_option, warn, with_catalog
+from cyclotron_catalog.cli.output import emit_result, emit_rows, note, say
+from cyclotron_catalog.errors import CatalogError, NotFoundError
+
+if TYPE_CHECKING:
+    from cyclotron_catalog.domain.trials import Run
+
+_POLL_S = 1.0
+_COLUMNS = ("id", "worker", "collection", "trial", "trigger", "status", "created_at", "duration_ms", "done", "total")
+
+
+def emit_run(run: "Run", format: str) -> None:
+    from msgspec import to_builtins
+
+    from cyclotron_catalog.presentation.trials import run_blocks
+
+    emit_result(format, to_builtins(run), run_blocks(run), (run.result or {}).get("configurations"))
+
+
+@contextmanager
+def cancellable() -> Iterator[None]:
+    """Ctrl-C, or a polite kill, cancels the run that is executing."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        note("\nStopped. A run that was executing is recorded as cancelled.")
+        raise click.exceptions.Exit(130) from None
+
+
+@click.group(epilog=example("ledger list"))
+def ledger() -> None:
+    """Follow and cancel trials and worker runs."""
+
+
+@ledger.command("list", epilog=example("ledger list backlog --limit 5"))
+@click.argument("collection", required=False)
+@click.option("--limit", type=click.IntRange(0, 2**62), metavar="N", help="Only the newest N.")
+@format_option()
+@with_catalog
+def list_runs(catalog: Catalog, collection: str | None, limit: int | None, format: str) -> None:
+    """List the runs, newest first."""
+    from cyclotron_catalog.presentation.trials import ledger_table
+
+    runs = catalog.trials.ledger(collection, limit=limit)
+    emit_rows(format, _COLUMNS, ([getattr(run, column) for column in _COLUMNS] for run in runs), ledger_table(runs))
+
+
+@ledger.command("show", epilog=example("ledger show 20270102-093000-4f2a1c --format json"))
+@click.argument("run_id", metavar="RUN")
+@format_option()
+@with_catalog
+def show_run(catalog: Catalog, run_id: str, format: str) -> None:
+    """Show a run, with its result."""
+    emit_run(catalog.trials.run(run_id), format)
+
+
+@ledger.command(epilog=example("ledger cancel 20270102-093000-4f2a1c"))
+@click.argument("run_id", metavar="RUN")
+@with_catalog
+def cancel(catalog: Catalog, run_id: str) -> None:
+    """Cancel a queued run, or stop a running one after its batch."""
+    run = catalog.trials.cancel(run_id)
+    say(f"{run.id} is cancelled" if run.status == "cancelled" else f"{run.id} will stop after its current batch")
+
+
+@click.command(epilog=example("runner --once"))
+@click.option("--once", is_flag=True, help="Execute the oldest queued run, if there is one, and exit.")
+@with_catalog
+def runner(catalog: Catalog, once: bool) -> None:
+    """Execute queued runs, one at a time."""
+    with cancellable():
+        while True:
+            try:
+                run = catalog.trials.run_next()
+            except CatalogError as error:
+                if once or isinstance(error, NotFoundError):
+                    raise
+                warn(str(error))
+                run = None
+            if run:
+                say(f"{run.id} {run.status}" + (f": {run.error}" if run.error else ""))
+            elif once:
+                note("Nothing is queued.")
+            else:
+                time.sleep(_POLL_S)
+            if once:
+                return

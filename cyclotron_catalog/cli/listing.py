@@ -1,0 +1,54 @@
+"""`list`."""
+
+from typing import Any
+
+import click
+
+from cyclotron_catalog.catalog import Catalog
+from cyclotron_catalog.cli.options import complete_tag, example, format_option, with_catalog
+from cyclotron_catalog.cli.output import emit_rows, note
+from cyclotron_catalog.domain.names import STATUSES
+from cyclotron_catalog.index.adhoc import TIME_LIMIT_S
+from cyclotron_catalog.index.queries import canonical
+from cyclotron_catalog.presentation import listing
+
+time_limit_option = click.option(
+    "--time-limit",
+    "time_limit_s",
+    type=click.FloatRange(0, min_open=True),
+    default=TIME_LIMIT_S,
+    metavar="SECONDS",
+    help=f"Stop the query after this long. [default: {TIME_LIMIT_S:g}]",
+)
+
+
+@click.command("list", epilog=example("list --tag jev --where 'usd_total < 1' --sort final_window:desc --limit 10"))
+@click.option("--status", type=click.Choice(STATUSES, case_sensitive=False), help="Only those with this status.")
+@click.option("--tag", "tags", multiple=True, shell_complete=complete_tag, help="Repeatable; all must match.")
+@click.option("--model", help="Only those of this decision model.")
+@click.option("--benchmark", metavar="ID", help="Only those of this benchmark.")
+@click.option("--featured", is_flag=True, help="Only the featured recording.")
+@click.option("--since", metavar="YYYY-MM-DD", help="Only those created on or after this day.")
+@click.option("--search", help="Each word must occur in the title, summary, notices or tags.")
+@click.option("--where", metavar="EXPR", help="SQL over the columns of recording_summary.")
+@click.option("--sort", multiple=True, metavar="COLUMN[:desc]", help="Repeatable. Missing values come last.")
+@click.option("--limit", type=click.IntRange(0, 2**62), metavar="N", help="At most this many.")
+@click.option("--columns", metavar="A,B,C", help="The columns to print; `schema recording_summary` lists them.")
+@time_limit_option
+@format_option()
+@with_catalog
+def list_recordings(catalog: Catalog, columns: str | None, format: str, **filters: Any) -> None:
+    """List, filter and sort the recordings.
+
+    JSON and CSV hold every column, with raw values, unless --columns chooses some.
+    """
+    chosen = list(dict.fromkeys(canonical(name) for name in (columns or "").split(",") if name.strip()))
+    if format in ("json", "csv"):
+        rows = catalog.list(columns=chosen or None, **filters)
+        names = chosen or (list(rows[0]) if rows else list(catalog.schema("recording_summary")[0].columns))
+        emit_rows(format, names, (list(row.values()) for row in rows))
+    else:
+        rows = catalog.list(columns=[*chosen, "cost_estimated"] if chosen else listing.COLUMNS, **filters)
+        emit_rows(format, (), (), listing.chosen_table(rows, chosen) if chosen else listing.default_table(rows))
+        if not rows:
+            note("No recording matches.")

@@ -1,0 +1,81 @@
+"""`edit`, the changes of status, and `export-published`."""
+
+from typing import Any
+
+import click
+
+from cyclotron_catalog.catalog import Catalog
+from cyclotron_catalog.cli.options import complete_tag, example, format_option, id_argument, with_catalog
+from cyclotron_catalog.cli.output import emit_result, emit_rows, say
+from cyclotron_catalog.presentation.blocks import Block, Table
+
+
+def _report(id: str, changed: bool, state: str) -> None:
+    say(f"{id} is {'now' if changed else 'already'} {state}")
+
+
+@click.command(epilog=example('edit blank-start --add-notice "Accuracy doubles by cycle 140." --add-tag jev'))
+@id_argument
+@click.option("--title", help="The new title.")
+@click.option("--summary", help="The new summary.")
+@click.option("--notice", "notices", multiple=True, help="Replace all notices; repeatable. '' clears them.")
+@click.option("--add-notice", "add_notices", multiple=True, help="Add a notice to those there.")
+@click.option("--tag", "tags", multiple=True, shell_complete=complete_tag, help="Replace all tags; repeatable.")
+@click.option("--add-tag", "add_tags", multiple=True, shell_complete=complete_tag, help="Add a tag to those there.")
+@click.option("--remove-tag", "remove_tags", multiple=True, shell_complete=complete_tag, help="Remove a tag.")
+@with_catalog
+def edit(catalog: Catalog, id: str, **options: Any) -> None:
+    """Change a recording's title, summary, notices or tags."""
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    if not given:
+        raise click.UsageError("say what to change, such as --title or --add-notice")
+    say(f"edited {id}" if catalog.edit(id, **given) else f"{id} already says that")
+
+
+@click.command(epilog=example("publish blank-start --featured"))
+@id_argument
+@click.option("--featured", is_flag=True, help="Make it the one featured recording.")
+@with_catalog
+def publish(catalog: Catalog, id: str, featured: bool) -> None:
+    """Mark a recording for export, if it is complete."""
+    _report(id, catalog.publish(id, featured=featured), "published and featured" if featured else "published")
+
+
+@click.command(epilog=example("unpublish blank-start"))
+@id_argument
+@with_catalog
+def unpublish(catalog: Catalog, id: str) -> None:
+    """Take a published or retired recording back to draft."""
+    _report(id, catalog.unpublish(id), "a draft")
+
+
+@click.command(epilog=example("retire blank-start"))
+@id_argument
+@with_catalog
+def retire(catalog: Catalog, id: str) -> None:
+    """Keep a recording, but bar it from publishing."""
+    _report(id, catalog.retire(id), "retired")
+
+
+@click.command(epilog=example("unfeature blank-start"))
+@id_argument
+@with_catalog
+def unfeature(catalog: Catalog, id: str) -> None:
+    """Clear a recording's featured flag."""
+    _report(id, catalog.unfeature(id), "not featured")
+
+
+@click.command("export-published", epilog=example("export-published --to ../site/recordings --dry-run"))
+@click.option("--to", required=True, type=click.Path(file_okay=False), help="The site's folder of recordings.")
+@click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+@format_option()
+@with_catalog
+def export_published(catalog: Catalog, to: str, dry_run: bool, format: str) -> None:
+    """Copy the published recordings to a site."""
+    result = catalog.export_published(to, dry_run=dry_run)
+    if format in ("json", "csv"):
+        emit_rows(format, ["action", "path"], result.changes)
+        return
+    outcome = f"{len(result.changes)} files {'would change' if dry_run else 'changed'}"
+    blocks: list[Block] = [Table("", ["action", "path"], result.changes, "<")] if result.changes else []
+    emit_result(format, result, [*blocks, f"{len(result.published)} published; {outcome} in {to}"])
