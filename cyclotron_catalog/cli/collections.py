@@ -24,7 +24,7 @@ def collection() -> None:
 @click.argument("file", type=click.Path())
 @click.option("--name", required=True, help="Lower-case letters, digits and hyphens.")
 @click.option("--label", "labels", multiple=True, metavar="NAME=DESCRIPTION", callback=pairs, help="An active label.")
-@click.option("--id-column", default="id", show_default=True, help="The column of story ids.")
+@click.option("--id-column", help="The column of story ids.  [default: id]")
 @click.option("--decision-column", help="Decisions that people already made; a blank is undecided.")
 @click.option("--none-label", help="The decision that says that no label applies.")
 @click.option("--corpus-id", "corpus_ids", multiple=True, help="Also take verdicts from recordings of this corpus.")
@@ -41,6 +41,10 @@ def add_collection(catalog: Catalog, file: str, **options: Any) -> None:
     added = catalog.trials.add_collection(file, **options)
     say(f"{added['name']}: {added['stories']} stories, {added['verdicts']} verdicts, {added['conflicts']} conflicts")
     say(provenance(added["provenance"]) or "No verdicts yet: give --decision-column or --corpus-id to supply some.")
+    if added["labels"]:
+        say(f"Active labels: {text(added['labels'])}")
+    if added["outside_labels"]:
+        say(f"{added['outside_labels']} verdicts are outside the active labels, and count as misses in a trial.")
 
 
 @collection.command("list", epilog=example("collection list --format json"))

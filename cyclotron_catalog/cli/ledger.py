@@ -1,7 +1,6 @@
 """`ledger` and `runner`."""
 
 import signal
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -9,14 +8,12 @@ from typing import TYPE_CHECKING
 import click
 
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.cli.options import example, format_option, warn, with_catalog
+from cyclotron_catalog.cli.options import example, format_option, with_catalog
 from cyclotron_catalog.cli.output import emit_result, emit_rows, note, say
-from cyclotron_catalog.errors import CatalogError, NotFoundError
 
 if TYPE_CHECKING:
     from cyclotron_catalog.domain.trials import Run
 
-_POLL_S = 1.0
 _COLUMNS = ("id", "worker", "collection", "trial", "trigger", "status", "created_at", "duration_ms", "done", "total")
 
 
@@ -81,19 +78,7 @@ def cancel(catalog: Catalog, run_id: str) -> None:
 def runner(catalog: Catalog, once: bool) -> None:
     """Execute queued runs, one at a time."""
     with cancellable():
-        while True:
-            try:
-                run = catalog.trials.run_next()
-            except CatalogError as error:
-                if once or isinstance(error, NotFoundError):
-                    raise
-                warn(str(error))
-                run = None
-            if run:
-                say(f"{run.id} {run.status}" + (f": {run.error}" if run.error else ""))
-            elif once:
-                note("Nothing is queued.")
-            else:
-                time.sleep(_POLL_S)
-            if once:
-                return
+        if not once:
+            catalog.trials.run_forever(note)
+        run = catalog.trials.run_next()
+        say(run.ending if run else "No queued run can start.")

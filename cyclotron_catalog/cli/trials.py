@@ -26,7 +26,7 @@ _run_options = stacked(
 def _emit_outcome(run: "Run", format: str) -> None:
     emit_run(run, format)
     if run.status not in ("succeeded", "queued"):
-        raise CatalogError(f"the run {run.id} ended as {run.status}" + (f": {run.error}" if run.error else ""))
+        raise CatalogError(run.ending)
 
 
 def _emit_preview(preview: "Preview", format: str) -> None:
@@ -40,6 +40,8 @@ def _emit_preview(preview: "Preview", format: str) -> None:
         lines.append(f"from a fit on older verdicts: {preview.outdated} (`worker run --refit` redoes them)")
     if preview.lacking:
         lines.append(f"undecided, but these settings cannot read them: {preview.lacking}")
+    if preview.obstacle:
+        lines.append(f"the worker cannot run yet: {preview.obstacle}")
     emit_result(format, preview, ["\n".join(lines)])
 
 

@@ -10,23 +10,27 @@ from cyclotron_catalog.domain.recording import Count
 LIVE = ("queued", "running")
 
 
-class Collection(Struct):
-    """collection.json."""
+class Collection(Struct, forbid_unknown_fields=True):
+    """collection.json. A key that is not known is refused, since the next `collection add` would drop it."""
 
     schema: Literal["cyclotron-collection/v1"]
     columns: list[str] = []
     """The text columns, which an engine may read."""
     labels: dict[str, str] = {}
     """The active labels with their descriptions. Empty means those among the verdicts."""
+    id_column: str = "id"
     decision_column: str | None = None
+    former_decision_columns: list[str] = []
+    """Their decisions stand, so they never become text columns."""
     none_label: str | None = None
-    label_provenance: str | None = None
+    label_provenance: list[str] = []
+    """Every origin that was stated for the column's decisions."""
     corpus_ids: list[str] = []
     file_hashes: list[str] = []
     """Of every file that was added, so that a recording stays linked when the file grows."""
 
 
-class Story(Struct, gc=False):
+class Story(Struct, gc=False, forbid_unknown_fields=True, omit_defaults=True):
     """A row of stories.jsonl."""
 
     id: str
@@ -66,3 +70,81 @@ class Run(Struct):
     error_fingerprint: str | None = None
     cancel_requested: bool = False
     schema: Literal["cyclotron-run/v1"] = "cyclotron-run/v1"
+
+    @property
+    def kind(self) -> str:
+        return "trial" if self.trial else "worker run"
+
+    @property
+    def ending(self) -> str:
+        return f"the {self.kind} {self.id} ended as {self.status}" + (f": {self.error}" if self.error else "")
+
+
+class _Settings(Struct):
+    engine: str
+    preset: str
+    columns: list[str]
+    floor: float
+
+
+class WorkerResult(Struct):
+    """The shape of a worker run's `result`. A ledger file that lacks it is reported, and not shown."""
+
+    settings: _Settings
+    decided: Count
+    abstained: Count
+    load_seconds: float
+    engine_seconds: float
+
+
+class _Measured(Struct):
+    number: Count
+    settings: _Settings
+    verdicts: Count
+    lacking: Count
+    agreed: Count | None
+    agreement: float | None
+    agreement_interval: tuple[float, float] | None
+    coverage: float | None
+    answered_agreement: float | None
+    macro_f1: float | None
+    reason: str | None
+    sample: Count
+    distribution: dict[str, Count]
+    largest_share: float | None
+    entropy_bits: float | None
+    abstention_rate: float | None
+    seconds_per_story: float | None
+    pending: Count
+    lacking_undecided: Count
+    projected_hours: float | None
+
+
+class _Test(Struct):
+    a: Count
+    b: Count
+    scored: Count
+    only_a: Count
+    only_b: Count
+    difference: float | None
+    interval: tuple[float, float] | None
+    p: float | None
+    p_holm: float | None
+
+
+class TrialResult(Struct):
+    """The shape of a trial's `result`."""
+
+    seed: int
+    verdict_ids: list[str]
+    sample_ids: list[str]
+    labels: list[str]
+    verdicts_total: Count
+    provenance: dict[str, Count]
+    conflicts: Count
+    outside_labels: Count
+    scope: Count
+    load_seconds: float
+    engine_seconds: float
+    configurations: list[_Measured]
+    tests: list[_Test]

@@ -45,10 +45,10 @@ def _rows(files: Snapshot, unit: str) -> Rows:
             yield worker_settings, [(name, worker, json.dumps(settings)) for worker, settings in saved.items()]
         case [_, name]:
             about, stories = trial_files.read_collection(files, name), trial_files.read_stories(files, name)
-            provenance = about.label_provenance or f"The column {about.decision_column}, of unstated origin."
+            provenance = "; ".join(about.label_provenance) or f"The column {about.decision_column}, of unstated origin."
             yield collections, [(name, len(stories), json.dumps(about.labels), about.none_label, provenance)]
             yield collection_links, [(name, corpus) for corpus in {*about.corpus_ids, *about.file_hashes}]
-            yield collection_stories, [(name, story.id, _title(story.fields), story.decision) for story in stories]
+            yield collection_stories, [(name, s.id, _title(s.fields), s.decision or None) for s in stories]
 
 
 def deletion(unit: str) -> Delete:

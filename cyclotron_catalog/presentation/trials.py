@@ -22,7 +22,7 @@ def provenance(counts: Mapping[str, int]) -> str:
 
 
 def kind(run: Run) -> str:
-    return "trial" if run.trial else "worker run"
+    return run.kind
 
 
 def duration(seconds: float | None) -> str:
@@ -56,6 +56,10 @@ def progress(run: Run) -> str:
 
 def run_blocks(run: Run) -> Iterator[Block]:
     yield f"{kind(run)} {run.id} on {run.collection}: {run.status}"
+    if run.status == "queued":
+        yield "It waits for `runner`."
+    elif run.status == "running":
+        yield f"Answered so far: {progress(run)}"
     yield from outcome(run)
     if run.trial and run.result:
         yield f"To choose configuration N: `trial use {run.id} N`."
@@ -66,6 +70,8 @@ def outcome(run: Run) -> Iterator[Block]:
         yield run.error + (f" (fingerprint {run.error_fingerprint})" if run.error_fingerprint else "")
     if run.result and run.trial:
         yield from _trial(run.result)
+    elif not run.result and not run.trial and run.done and run.finished_at:
+        yield "The decisions that it made are kept; `worker run` decides the rest."
     elif run.result:
         yield (
             f"{run.result['decided']} stories decided under {configuration(run.result['settings'])}; "
@@ -85,7 +91,7 @@ def _trial(result: Document) -> Iterator[Block]:
         yield from _on_sample(result)
     else:
         yield "No undecided story was sampled, so there is nothing to project."
-    if reasons := [f"{c['number']}: {c['reason']}." for c in measured if c["reason"]]:
+    if reasons := [f"Configuration {c['number']}: {c['reason']}." for c in measured if c["reason"]]:
         yield "\n".join(reasons)
 
 
@@ -105,6 +111,8 @@ def _on_verdicts(result: Document) -> Iterator[Block]:
     headings = ["N", "agreement (95% interval)", "coverage", "among the answered", "macro F1", "not read"]
     yield Table(f"On the verdicts: agreement on {drawn} recorded decisions", headings, rows, ">")
     notes = ["These are the stories that people happened to decide, not a random sample of the collection."]
+    if drawn < result["verdicts_total"]:
+        notes.append(f"They were drawn from {result['verdicts_total']} verdicts (seed {result['seed']}).")
     notes.append(provenance(result["provenance"]))
     if result["conflicts"]:
         notes.append(f"Sources conflict on {result['conflicts']} verdicts; the column wins, then the newest recording.")
@@ -145,5 +153,8 @@ def _on_sample(result: Document) -> Iterator[Block]:
     title = f"On {len(result['sample_ids'])} of the {result['scope']} undecided stories (seed {result['seed']})"
     headings = ["N", "abstains", "largest share", "entropy, bits", "a story", "pending", "projected", "distribution"]
     yield Table(title, headings, rows, ">>>>>>><")
+    unread = [f"{c['lacking_undecided']} for {c['number']}" for c in result["configurations"] if c["lacking_undecided"]]
+    if unread:
+        yield f"Undecided stories that a configuration cannot read, and would leave to people: {', '.join(unread)}."
     if any(c["seconds_per_story"] for c in result["configurations"]):
         yield f"Projections leave out fitting, and the {duration(result['load_seconds'])} that loading took."

@@ -8,7 +8,7 @@ import msgspec
 from cyclotron_catalog.domain.encoding import parse_object, parsing
 from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.trials import LIVE, Collection, Decision, Run, Story
+from cyclotron_catalog.domain.trials import LIVE, Collection, Decision, Run, Story, TrialResult, WorkerResult
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.store import layout
 from cyclotron_catalog.store.files import Snapshot
@@ -40,10 +40,19 @@ def read_decisions(files: Snapshot, path: str) -> list[Decision]:
     return _rows(files, path, Decision)
 
 
+def run_path(run_id: str) -> str:
+    return f"{layout.LEDGER}/{run_id}.json"
+
+
 def read_run(files: Snapshot, path: str) -> Run:
     run = _document(files, path, Run)
-    if path != f"{layout.LEDGER}/{run.id}.json" or run.status in LIVE:
+    if path != run_path(run.id) or run.status in LIVE:
         raise _fault(path, "is not the finished run that its name says")
+    if run.result is not None:
+        try:
+            msgspec.convert(run.result, TrialResult if run.trial else WorkerResult)
+        except msgspec.ValidationError as error:
+            raise _fault(path, f"has an invalid result: {error}") from None
     return run
 
 

@@ -2,16 +2,17 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, NoReturn, TypeVar
 
 from filelock import BaseFileLock
 
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.names import DEFAULT_MAX_VERDICTS, DEFAULT_SAMPLE, Document, valid_id
 from cyclotron_catalog.domain.trials import LIVE, Run
-from cyclotron_catalog.errors import InputError, RefusedError, StorageError
+from cyclotron_catalog.errors import CatalogError, InputError, NotFoundError, RefusedError, StorageError
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.freshness import EVERYTHING, Scope
@@ -32,6 +33,7 @@ DECIDE = "decide"
 TRIALS = {DECIDE: run_trial}
 """The workers that can be trialled, each with its executor."""
 MAX_CONFIGURATIONS = 50
+_POLL_S = 1.0
 
 
 class Preview(NamedTuple):
@@ -44,6 +46,8 @@ class Preview(NamedTuple):
     """Decisions from a fit on older verdicts, which `refit` redoes."""
     lacking: int
     """Undecided stories that the configuration cannot read."""
+    obstacle: str | None
+    """Why the worker could not run under these settings now."""
 
 
 def require_worker(worker: str) -> None:
@@ -61,14 +65,15 @@ class Trials:
         *,
         name: str,
         labels: Mapping[str, str] | None = None,
-        id_column: str = "id",
+        id_column: str | None = None,
         decision_column: str | None = None,
         none_label: str | None = None,
         corpus_ids: Sequence[str] = (),
         label_provenance: str | None = None,
     ) -> Document:
         """Create or update a collection from CSV, TSV or JSON Lines, and return its row of `collections`."""
-        valid_id(name)
+        earlier = collection.current(Snapshot(self._root), valid_id(name))
+        id_column = id_column or (earlier.id_column if earlier else "id")
         source = collection.Source(Path(file).expanduser(), id_column, decision_column)
         new = collection.Addition(source, labels or {}, decision_column, none_label, corpus_ids, label_provenance)
 
@@ -87,33 +92,27 @@ class Trials:
         (decider,) = self._deciders(name, [config], worker)
         backlog, settings, (pending, outdated) = decider.backlog, decider.configuration.settings, decider.work
         lacking = len(backlog.undecided) - len(decider.candidates)
-        return Preview(name, settings, settings == backlog.saved.get(worker), len(pending), len(outdated), lacking)
+        saved, obstacle = settings == backlog.saved.get(worker), decider.obstacle(decider.lessons)
+        return Preview(name, settings, saved, len(pending), len(outdated), lacking, obstacle)
 
     def save_settings(self, name: str, config: Config, *, worker: str = DECIDE) -> Preview:
         """Save what `config` resolves to. The pending count is read after the save."""
-
-        def work(session: Session) -> None:
-            (decider,) = self._resolved(session.db, name, [config], worker)
-            saved = trial_files.read_settings(Snapshot(self._root), name) | {worker: decider.configuration.settings}
-            session.commit({trial_files.path_of(name, layout.SETTINGS): encoding.pretty(saved)})
-
-        self._index.write(f"worker settings {name}", EVERYTHING, work)
-        return self.preview(name, worker=worker)
+        return self._save(name, config, worker, exact=False)
 
     def use(self, run_id: str, number: int) -> Preview:
         """Save the trial's configuration `number`, counted from 1, as its collection's settings."""
         run = self.run(run_id)
         if not run.trial or not run.result:
-            raise RefusedError(f"{run_id} is not a trial with a result: it is a {run.status} {_kind(run)}")
+            raise RefusedError(f"{run_id} is not a trial with a result: it is a {run.status} {run.kind}")
         measured = run.result["configurations"]
         if not 1 <= number <= len(measured):
             raise InputError(f"the trial {run_id} has the configurations 1 to {len(measured)}, not {number}")
-        return self.save_settings(run.collection, measured[number - 1]["settings"], worker=run.worker)
+        return self._save(run.collection, measured[number - 1]["settings"], run.worker, exact=True)
 
     def run_trial(
         self,
         name: str,
-        configs: Sequence[Config] = (),
+        configs: Config | Sequence[Config] = (),
         *,
         sample: int = DEFAULT_SAMPLE,
         max_verdicts: int = DEFAULT_MAX_VERDICTS,
@@ -125,9 +124,10 @@ class Trials:
         """Measure `configs`, or else the saved settings, as one run. With `queue`, leave that run for a runner."""
         if sample < 0 or max_verdicts < 1:
             raise InputError("--sample must be 0 or more, and --max-verdicts 1 or more")
-        if len(configs) > MAX_CONFIGURATIONS:
+        listed: Sequence[Config] = [configs] if isinstance(configs, str | Mapping) else configs
+        if len(listed) > MAX_CONFIGURATIONS:
             raise InputError(f"a trial takes up to {MAX_CONFIGURATIONS} configurations")
-        deciders = self._deciders(name, [configs] if isinstance(configs, str) else configs or [None], worker)
+        deciders = self._deciders(name, listed or [None], worker)
         request = {"sample": sample, "max_verdicts": max_verdicts, "seed": seed}
         return self._submit(deciders, request, worker, trial=True, trigger=trigger, queue=queue)
 
@@ -143,18 +143,43 @@ class Trials:
         """Execute the oldest queued run, as `runner --once` does. None if there is nothing to claim."""
 
         def claim(session: Session) -> tuple[Run, BaseFileLock] | None:
+            ledger.close_abandoned(session)
             queued = ledger.runs(session.db, "status = 'queued' ORDER BY created_at")
             return next(filter(None, (ledger.claim(session, run) for run in queued)), None)
 
-        if not self._ledger(lambda db: ledger.runs(db, "status = 'queued'")):
+        if not self._index.read(ledger.SCOPE, lambda db: ledger.runs(db, f"status IN {LIVE}")):
             return None
+        self._require_writable()
         claimed = self._index.write("runner", ledger.SCOPE, claim)
         return self._execute(*claimed) if claimed else None
+
+    def run_forever(self, tell: Callable[[str], None]) -> NoReturn:
+        """Execute runs as they are queued, one at a time, until interrupted. `tell` hears how each ended.
+
+        A fault, such as a lost lease or a full disk, is told once and waited out.
+        """
+        last_fault = None
+        while True:
+            try:
+                run, last_fault = self.run_next(), None
+            except NotFoundError:
+                raise
+            except CatalogError as error:
+                if str(error) != last_fault:
+                    tell(f"warning: {error}")
+                run, last_fault = None, str(error)
+            if run:
+                tell(run.ending)
+            else:
+                time.sleep(_POLL_S)
 
     def ledger(self, collection: str | None = None, *, limit: int | None = None) -> list[Run]:
         """Trials and worker runs, newest first."""
         condition = "collection = coalesce(?, collection) ORDER BY created_at DESC LIMIT coalesce(?, -1)"
-        return self._ledger(lambda db: ledger.runs(db, condition, collection, limit))
+        runs = self._ledger(lambda db: ledger.runs(db, condition, collection, limit))
+        if collection is not None and not runs:
+            known_collection(self._root, collection)
+        return runs
 
     def run(self, run_id: str) -> Run:
         return self._ledger(lambda db: ledger.find(db, run_id))
@@ -166,7 +191,7 @@ class Trials:
             ledger.close_abandoned(session)
             run = ledger.find(session.db, run_id)
             if run.status not in LIVE:
-                raise RefusedError(f"the {_kind(run)} {run_id} has already ended: it is {run.status}")
+                raise RefusedError(f"the {run.kind} {run_id} has already ended: it is {run.status}")
             if run.status == "queued":
                 return ledger.finish(session, run, "cancelled")
             ledger.update(session, run_id, cancel_requested=True)
@@ -184,29 +209,41 @@ class Trials:
         return self._index.read(scope, reported)
 
     def _ledger(self, query: Callable[[sqlite3.Connection], T]) -> T:
-        if self._index.read(ledger.SCOPE, lambda db: ledger.runs(db, "status = 'running'")):
+        running = self._index.read(ledger.SCOPE, lambda db: ledger.runs(db, "status = 'running'"))
+        if running and layout.is_writable(self._root):
             self._index.write("ledger", ledger.SCOPE, ledger.close_abandoned)
         return self._read(query, ledger.SCOPE)
 
-    def _deciders(self, name: str, configs: Sequence[Config | None], worker: str) -> list[Decider]:
-        return self._read(lambda db: self._resolved(db, name, configs, worker))
+    def _save(self, name: str, config: Config, worker: str, *, exact: bool) -> Preview:
+        def work(session: Session) -> None:
+            (decider,) = self._resolved(session.db, name, [config], worker, exact)
+            saved = decider.backlog.saved | {worker: decider.configuration.settings}
+            session.commit({trial_files.path_of(name, layout.SETTINGS): encoding.pretty(saved)})
+
+        self._index.write(f"worker settings {name}", EVERYTHING, work)
+        return self.preview(name, worker=worker)
+
+    def _deciders(self, name: str, configs: Sequence[Config | None], worker: str, exact: bool = False) -> list[Decider]:
+        deciders = self._read(lambda db: self._resolved(db, name, configs, worker, exact))
+        for recording in sorted({decider.unlinked_recording or "" for decider in deciders} - {""}):
+            self._index.warn(f"{recording} is not of a corpus linked to {name}, so only story ids tie the two together")
+        return deciders
 
     def _resolved(
-        self, db: sqlite3.Connection, name: str, configs: Sequence[Config | None], worker: str
+        self, db: sqlite3.Connection, name: str, configs: Sequence[Config | None], worker: str, exact: bool
     ) -> list[Decider]:
+        """An `exact` configuration was resolved earlier, and takes nothing from the settings that are saved now."""
         require_worker(worker)
         backlog = Backlog(db, self._root, name)
-        resolved = [resolve(config, backlog.saved.get(worker, {}), backlog.about) for config in configs]
-        return [Decider(db, self._root, backlog, configuration) for configuration in resolved]
+        saved = {} if exact else backlog.saved.get(worker, {})
+        return [Decider(db, self._root, backlog, resolve(config, saved, backlog.about)) for config in configs]
 
     def _submit(
         self, deciders: list[Decider], request: Document, worker: str, *, trial: bool, trigger: str, queue: bool
     ) -> Run:
         """A run in the foreground is queued and claimed under one lock, so that no runner takes it in between."""
-        for decider in deciders:
-            engines.require_modules(decider.configuration.engine, decider.engine)
-        if not layout.is_writable(self._root):
-            raise StorageError(f"cannot add to the ledger of {self._root}: it is read-only for this user")
+        _require_modules(deciders)
+        self._require_writable()
         name = deciders[0].backlog.name
         request = request | {"configurations": [decider.configuration.settings for decider in deciders]}
 
@@ -217,11 +254,16 @@ class Trials:
         run, slot = self._index.write(f"queueing a run on {name}", ledger.SCOPE, work)
         return self._execute(run, slot, deciders) if slot else run
 
+    def _require_writable(self) -> None:
+        if not layout.is_writable(self._root):
+            raise StorageError(f"cannot add to the ledger of {self._root}: it is read-only for this user")
+
     def _execute(self, run: Run, slot: BaseFileLock, deciders: list[Decider] | None = None) -> Run:
         execution = Execution(self._index, run)
 
         def work() -> Document:
-            ready = deciders or self._deciders(run.collection, run.request["configurations"], run.worker)
+            ready = deciders or self._deciders(run.collection, run.request["configurations"], run.worker, exact=True)
+            _require_modules(ready)
             if run.trial:
                 return TRIALS[run.worker](ready, run.request, execution.checkpoint)
             return run_worker(ready[0], run.id, run.request["refit"], execution.checkpoint, execution.save)
@@ -232,5 +274,6 @@ class Trials:
             slot.release()
 
 
-def _kind(run: Run) -> str:
-    return "trial" if run.trial else "worker run"
+def _require_modules(deciders: list[Decider]) -> None:
+    for decider in deciders:
+        engines.require_modules(decider.configuration.engine, decider.engine)

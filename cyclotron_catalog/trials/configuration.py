@@ -8,6 +8,7 @@ from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.domain.trials import Collection
 from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.ingest.tabular import key
+from cyclotron_catalog.store import layout
 from cyclotron_catalog.trials import engines
 
 Config = str | Mapping[str, Any]
@@ -33,16 +34,17 @@ class Configuration(NamedTuple):
 
 
 def resolve(config: Config | None, saved: Mapping[str, Any], collection: Collection) -> Configuration:
-    given = _fields(config or {})
-    name = str(given.get("engine", saved.get("engine", DEFAULT_ENGINE))).lower()
-    engine = engines.find(name)
+    given, saved = _fields(config or {}), _fields(saved)
+    saved_name = str(saved.get("engine", DEFAULT_ENGINE)).lower()
+    name = str(given.get("engine", saved_name)).lower()
+    if name != saved_name:  # a preset and an option belong to their engine
+        saved = {field: value for field, value in saved.items() if field in ("columns", "floor")}
+    engine, fields = engines.find(name), saved | given
     known = [*_COMMON, *engine.options]
-    for field in given.keys() - set(known):
-        raise InputError(
-            f"the {name} engine has no field {field!r}{suggestion(field, known, 'it has ' + ', '.join(known))}"
-        )
-    inherited = known if saved.get("engine") == name else ("columns", "floor")  # a preset belongs to its engine
-    fields = {field: saved[field] for field in inherited if field in saved} | given
+    for field in (field for field in fields if field not in known):
+        where = "" if field in given else f" (in the collection's {layout.SETTINGS})"
+        hint = suggestion(field, known, f"it has {', '.join(known)}")
+        raise InputError(f"the {name} engine has no field {field!r}{where}{hint}")
 
     preset = str(fields.get("preset", engine.presets[0]))
     if preset not in engine.presets:
@@ -75,8 +77,8 @@ def _columns(value: object, collection: Collection, *, needed: bool) -> tuple[st
     columns = [key(str(name)) for name in named] or [name for name in DEFAULT_COLUMNS if name in collection.columns]
     available = f"it has {', '.join(collection.columns) or 'none'}"
     for column in columns:
-        if column == collection.decision_column:
-            raise InputError(f"{column} is the decision column; an engine that read it would be given the answer")
+        if column in (collection.decision_column, *collection.former_decision_columns):
+            raise InputError(f"{column} is a decision column; an engine that read it would be given the answer")
         if column not in collection.columns:
             raise InputError(
                 f"the collection has no column {column!r}{suggestion(column, collection.columns, available)}"
@@ -91,6 +93,6 @@ def _floor(value: Any) -> float:
         floor = float(value)
     except (TypeError, ValueError, OverflowError):
         floor = math.nan
-    if not 0 <= floor <= 1:
+    if isinstance(value, bool) or not 0 <= floor <= 1:
         raise InputError(f"the floor must be a number from 0 to 1, not {value!r}")
-    return floor
+    return abs(floor)  # -0 would be stamped apart from 0

@@ -2,17 +2,20 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from hashlib import blake2b
+from typing import Any, TypeVar
 
 from cyclotron_catalog.domain.encoding import fingerprint
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.trials import engines
 from cyclotron_catalog.trials.backlog import Backlog
 from cyclotron_catalog.trials.configuration import Configuration
-from cyclotron_catalog.trials.engines import Answer, Engine
+from cyclotron_catalog.trials.engines import Answer, Engine, Example
 from cyclotron_catalog.trials.engines.replay import Replay
+
+T = TypeVar("T")
 
 MIN_VERDICTS = 10
 _FIRST_BATCH, _LARGEST_BATCH, _BATCH_SECONDS = 32, 32_768, 1.0
@@ -22,11 +25,17 @@ Answering = Callable[[Sequence[str]], Sequence[Answer]]
 
 
 class Models:
-    """Loads each model once, and keeps the time that took apart from every configuration's."""
+    """Loads each model once, and keeps the time spent loading and the time spent inside engines."""
 
     def __init__(self) -> None:
         self._loaded: dict[object, Engine] = {}
-        self.load_seconds = 0.0
+        self.load_seconds = self.engine_seconds = 0.0
+
+    def timed(self, call: Callable[..., T], *arguments: Any) -> T:
+        started = time.perf_counter()
+        result = call(*arguments)
+        self.engine_seconds += time.perf_counter() - started
+        return result
 
     def get(self, decider: "Decider") -> Engine:
         options = decider.configuration.options
@@ -45,15 +54,26 @@ class Decider:
         self.backlog, self.configuration, self.engine = backlog, configuration, engines.find(configuration.engine)
         self.learns = configuration.preset in self.engine.learning_presets
         self.stored: dict[str, Answer] | None = None
+        self.unlinked_recording: str | None = None
         if self.engine is Replay:
             recording = configuration.options["recording"]
             self.stored = Replay.stored(db, root, recording, configuration.preset)
             if configuration.floor and any(label and score is None for label, score in self.stored.values()):
                 raise InputError(f"{recording} has answers without a probability, so it can take no floor but 0")
+            corpus = db.execute("SELECT corpus_id, corpus_sha256 FROM recordings WHERE id = ?", (recording,)).fetchone()
+            if set(corpus).isdisjoint(backlog.about.corpus_ids + backlog.about.file_hashes):
+                self.unlinked_recording = recording
 
-    def text(self, story: str) -> str:
-        fields = self.backlog.stories[story]
-        return "\n".join([fields[column] for column in self.configuration.columns if column in fields])
+    def texts(self, stories: Sequence[str]) -> list[str]:
+        """What the engine reads of each story: the columns that are not blank, a line each."""
+        fields = self.backlog.stories
+        cells = [[fields[story].get(column, "") for story in stories] for column in self.configuration.columns]
+        if len(cells) == 1:
+            return cells[0]
+        return ["\n".join(filter(None, row)) for row in zip(*cells, strict=True)] or [""] * len(stories)
+
+    def examples(self, lessons: Sequence[str]) -> list[Example]:
+        return list(zip(self.texts(lessons), map(self.backlog.verdicts.get, lessons), strict=True))
 
     def readable(self, stories: Sequence[str]) -> list[str]:
         """The stories with text in one of the columns or, for a replay, those that the recording has."""
@@ -62,11 +82,17 @@ class Decider:
         columns, fields = set(self.configuration.columns), self.backlog.stories
         return [story for story in stories if story in fields and not columns.isdisjoint(fields[story])]
 
-    def decide(self, answer: Answer) -> str | None:
-        """An answer is kept only when its score is above the floor and its label is active."""
-        (label, score), declared = answer, self.backlog.about.labels
-        above = score is None or score > self.configuration.floor
-        return label if above and (label in declared or not declared) else None
+    def decide(self, answers: Iterable[Answer]) -> list[str | None]:
+        """An answer is kept only when its score is above the floor and its label is active.
+
+        Until labels are declared a replay keeps its own, of which the verdicts may show few or none.
+        """
+        floor, active = self.configuration.floor, self.backlog.labels
+        any_label = self.stored is not None and not self.backlog.about.labels
+        return [
+            label if (score is None or score > floor) and (any_label or label in active) else None
+            for label, score in answers
+        ]
 
     @cached_property
     def candidates(self) -> list[str]:
@@ -85,7 +111,8 @@ class Decider:
         if self.stored is not None:
             return None
         if not self.learns:
-            return None if self.backlog.labels else "no label is active; declare some with `collection add --label`"
+            advice = f"too few labels are active: it takes {self.engine.fewest_labels}; see `collection add --label`"
+            return advice if len(self.backlog.labels) < self.engine.fewest_labels else None
         if len(lessons) < at_least or len({self.backlog.verdicts[story] for story in lessons}) < 2:
             return f"too few verdicts to learn from: it takes {MIN_VERDICTS}, with two labels in every training fold"
         return None
@@ -93,12 +120,13 @@ class Decider:
     def answering(self, models: Models, lessons: Sequence[str]) -> Answering:
         if (stored := self.stored) is not None:
             return lambda stories: [stored[story] for story in stories]
-        examples = [(self.text(story), self.backlog.verdicts[story]) for story in lessons]
-        classify = models.get(self).classifier(self.configuration.preset, self.backlog.labels, examples)
+        labels, examples = dict(self.backlog.labels), self.examples(lessons)
+        classify = models.timed(models.get(self).classifier, self.configuration.preset, labels, examples)
 
         def answer(stories: Sequence[str]) -> Sequence[Answer]:
-            answers = [(label, float(score or 0)) for label, score in classify([self.text(s) for s in stories])]
-            if len(answers) != len(stories) or not all(0 <= score <= 1 for _, score in answers):
+            given = models.timed(lambda texts: list(classify(texts)), self.texts(stories))
+            answers = [(label, float(score)) for label, score in given if score is not None and 0 <= score <= 1]
+            if not len(given) == len(answers) == len(stories):
                 raise InputError(f"the {self.configuration.engine} engine must give each text a score from 0 to 1")
             return answers
 
@@ -109,26 +137,24 @@ class Decider:
         version = self.engine.version(self.configuration.options) if self.stored is None else self.stored
         return fingerprint([self.configuration.settings, self.backlog.labels, version]).encode()
 
-    def stamp(self, story: str) -> str:
-        """A hash of the whole configuration and of the story's text."""
-        return blake2b(self._identity + self.text(story).encode(), digest_size=8).hexdigest()
+    def stamps(self, stories: Sequence[str]) -> list[str]:
+        """For each story, a hash of the whole configuration and of its text."""
+        identity = self._identity
+        return [blake2b(identity + text.encode()).hexdigest()[:16] for text in self.texts(stories)]
 
     @cached_property
     def fit(self) -> str | None:
         """A hash of what the engine would learn from now."""
-        examples = [(self.text(story), self.backlog.verdicts[story]) for story in self.lessons]
-        return fingerprint(examples)[:16] if self.learns else None
+        return fingerprint(self.examples(self.lessons))[:16] if self.learns else None
 
     @cached_property
     def work(self) -> tuple[list[str], list[str]]:
         """The pending stories, and those whose decision stands but came from a fit on other verdicts."""
-        pending, outdated, stamps = [], [], self.backlog.stamps
-        for story in self.candidates:
-            if story not in stamps or stamps[story][0] != self.stamp(story):
-                pending.append(story)
-            elif stamps[story][1] != self.fit:
-                outdated.append(story)
-        return pending, outdated
+        stamped = self.backlog.stamps
+        seen = [story for story in self.candidates if story in stamped]
+        standing = {story for story, stamp in zip(seen, self.stamps(seen), strict=True) if stamped[story][0] == stamp}
+        pending = [story for story in self.candidates if story not in standing]
+        return pending, [story for story in seen if story in standing and stamped[story][1] != self.fit]
 
 
 def batches(stories: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -2,13 +2,13 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 FOLDS = 5
 
 
-def assign(verdicts: Mapping[str, str | None], readers: Sequence[Callable[[str], str]], seed: int) -> dict[str, int]:
-    """Each story's fold. Stories that any of the `readers` sees as one text stay together, and labels spread evenly."""
+def assign(verdicts: Mapping[str, str | None], readings: Sequence[Sequence[str]], seed: int) -> dict[str, int]:
+    """Each story's fold. A reading is a text for each story; stories that share one in any reading stay together."""
     leader = {story: story for story in verdicts}
 
     def find(story: str) -> str:
@@ -17,15 +17,15 @@ def assign(verdicts: Mapping[str, str | None], readers: Sequence[Callable[[str],
             story = leader[story]
         return story
 
-    for read in readers:
+    for texts in readings:
         first_with: dict[str, str] = {}
-        for story in verdicts:
-            if text := " ".join(read(story).casefold().split()):
+        for story, written in zip(verdicts, texts, strict=True):
+            if text := " ".join(written.casefold().split()):
                 leader[find(story)] = find(first_with.setdefault(text, story))
     groups = defaultdict(list)
     for story in sorted(verdicts):
         groups[find(story)].append(story)
     dealt = list(groups.values())
     random.Random(seed).shuffle(dealt)
-    dealt.sort(key=lambda group: verdicts[group[0]] or "")
+    dealt.sort(key=lambda group: verdicts[group[0]] or "")  # so that each label is dealt evenly
     return {story: position % FOLDS for position, group in enumerate(dealt) for story in group}

@@ -3,11 +3,12 @@
 Everything here runs in a `Session`, so under the catalog's lock.
 """
 
+import os
 import secrets
 import sqlite3
 import time
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from cyclotron_catalog.index.freshness import Scope
 from cyclotron_catalog.index.session import Session
 from cyclotron_catalog.index.trial_rows import ledger_run, ledger_values
 from cyclotron_catalog.index.trial_tables import ledger
-from cyclotron_catalog.store import layout
+from cyclotron_catalog.store import layout, trial_files
 
 LEASE_S = 60.0
 SCOPE = Scope(folders=[layout.LEDGER])
@@ -53,12 +54,11 @@ def enqueue(session: Session, worker: str, collection: str, trial: bool, trigger
         with session.transaction() as connection:
             connection.execute(ledger.insert().values(ledger_values(run)))
             if _is_held(session.root, run):
-                raise BusyError(f"{busy}: the run {_holder(session.root, run)} is still executing in another process")
+                raise BusyError(f"{busy}: {_holder(session.root, run)} is still executing; wait for it, or stop it")
     except IntegrityError:
         (holder,) = runs(session.db, f"worker = ? AND collection = ? AND status IN {LIVE}", worker, collection)
         raise BusyError(
-            f"{busy}: the {'trial' if holder.trial else 'run'} {holder.id} is {holder.status}; "
-            f"wait for it, or run `ledger cancel {holder.id}`"
+            f"{busy}: the {holder.kind} {holder.id} is {holder.status}; wait for it, or run `ledger cancel {holder.id}`"
         ) from None
     return run
 
@@ -69,12 +69,22 @@ def claim(session: Session, run: Run) -> tuple[Run, BaseFileLock] | None:
     if slot is None:
         return None
     try:
-        Path(f"{slot.lock_file}.holder").write_text(run.id)
+        Path(f"{slot.lock_file}.holder").write_text(f"the run {run.id} (process {os.getpid()})")
         update(session, run.id, status="running", started_at=_now(), lease_expires=time.time() + LEASE_S)
         return find(session.db, run.id), slot
     except BaseException:
         slot.release()
         raise
+
+
+def leased(session: Session, run: Run) -> Run | None:
+    """The row of a claimed run, or None if it has lost its lease. A row that went with a deleted index is put back."""
+    if os.path.lexists(f"{session.root}/{trial_files.run_path(run.id)}"):
+        return None
+    if not runs(session.db, "id = ?", run.id):
+        with suppress(IntegrityError), session.transaction() as connection:  # another run may have taken its place
+            connection.execute(ledger.insert().values(ledger_values(run) | {"lease_expires": time.time() + LEASE_S}))
+    return next(iter(runs(session.db, "id = ? AND status = 'running'", run.id)), None)
 
 
 def update(session: Session, run_id: str, **values: object) -> None:
@@ -86,10 +96,10 @@ def finish(session: Session, run: Run, status: str, **outcome: Any) -> Run:
     """Write the run's file. Indexing that replaces the live row, and so frees the slot."""
     ended = _now()
     elapsed = run.started_at and datetime.fromisoformat(ended) - datetime.fromisoformat(run.started_at)
-    duration_ms = round(elapsed.total_seconds() * 1000) if elapsed else None
+    duration_ms = round(elapsed.total_seconds() * 1000) if isinstance(elapsed, timedelta) else None
     run = msgspec.structs.replace(run, status=status, finished_at=ended, duration_ms=duration_ms, **outcome)
     data = encoding.pretty(msgspec.to_builtins(run))
-    session.commit({f"{layout.LEDGER}/{run.id}.json": data})
+    session.commit({trial_files.run_path(run.id): data})
     return msgspec.json.decode(data, type=Run)
 
 
@@ -122,7 +132,7 @@ def _is_held(root: str, run: Run) -> bool:
 def _holder(root: str, run: Run) -> str:
     with suppress(OSError):
         return Path(f"{_slot_path(root, run)}.holder").read_text("utf-8", "replace")[:100]
-    return "of another index"
+    return "a run of another index"
 
 
 def _now() -> str:

@@ -39,7 +39,7 @@ class Execution:
 
     def __init__(self, index: Index, run: Run) -> None:
         self.index, self.run = index, run
-        self._progress: dict[str, int | None] = {}
+        self._progress = {"done": 0, "total": run.total}
         self._checked_at = 0.0
 
     def execute(self, work: Callable[[], Document]) -> Run:
@@ -52,11 +52,12 @@ class Execution:
         except _CancelledError:
             return self._finish("cancelled")
         except KeyboardInterrupt:
-            self._finish("cancelled")
+            with suppress(LeaseLostError):  # it may have ended a moment before
+                self._finish("cancelled")
             raise
         except LeaseLostError:
             raise
-        except Exception as error:  # an engine may raise anything
+        except (Exception, SystemExit) as error:  # an engine may raise anything
             message = str(error) if isinstance(error, CatalogError) else f"{type(error).__name__}: {error}"
             return self._finish("failed", error=message, error_fingerprint=_fingerprint(error))
         finally:
@@ -98,14 +99,14 @@ class Execution:
 
     def _leased(self, write: Callable[[Session, Run], T]) -> T:
         def checked(session: Session) -> T:
-            for run in ledger.runs(session.db, "id = ? AND status = 'running'", self.run.id):
+            if run := ledger.leased(session, self.run):
                 return write(session, run)
             raise LeaseLostError(f"the run {self.run.id} lost its lease, so it stopped; start it again")
 
         return self.index.write(f"run {self.run.id}", Scope(), checked)
 
 
-def _fingerprint(error: Exception) -> str:
+def _fingerprint(error: BaseException) -> str:
     """Equal for one kind of failure in one place, whatever numbers and names its message holds."""
     place = traceback.extract_tb(error.__traceback__)[-1].name
     kind = re.sub(r"""\d+|'[^']*'|"[^"]*"|/\S+""", "", str(error))

@@ -1,7 +1,6 @@
 """Measuring configurations. The executor is handed data and a way to report progress, and nothing that can write."""
 
 import random
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import combinations
@@ -20,24 +19,27 @@ Checkpoint = Callable[[int, int], None]
 
 
 class _Answers(NamedTuple):
-    """What an engine said, by story. Configurations that differ only in the floor share one."""
+    """What an engine said. Configurations that differ only in the floor share one."""
 
     verdicts: dict[str, Answer]
-    sample: dict[str, Answer]
+    sample: list[Answer]
     seconds_per_story: float | None
     reason: str | None
 
 
 def run_trial(deciders: Sequence[Decider], request: Document, checkpoint: Checkpoint) -> Document:
     backlog, seed = deciders[0].backlog, request["seed"]
-    scope = set(deciders[0].candidates).intersection(*(decider.candidates for decider in deciders[1:]))
+    distinct = {_but_for_floor(decider): decider for decider in deciders}
+    scope = deciders[0].candidates
+    for decider in list(distinct.values())[1:]:
+        scope = decider.readable(scope)
     verdict_ids = _draw(list(backlog.verdicts), request["max_verdicts"], seed)
     sample_ids = _draw(sorted(scope), request["sample"], seed)
-    distinct = {_but_for_floor(decider): decider for decider in deciders}
 
     measuring = _Measuring(list(distinct.values()), verdict_ids, sample_ids, seed, checkpoint)
     answers = {identity: measuring.answers(decider) for identity, decider in distinct.items()}
-    decided = [{s: d.decide(answer) for s, answer in answers[_but_for_floor(d)].verdicts.items()} for d in deciders]
+    given = [answers[_but_for_floor(decider)].verdicts for decider in deciders]
+    decided = [dict(zip(own, d.decide(own.values()), strict=True)) for d, own in zip(deciders, given, strict=True)]
     verdicts = [backlog.verdicts[story] for story in verdict_ids]
     return {
         "seed": seed,
@@ -50,7 +52,7 @@ def run_trial(deciders: Sequence[Decider], request: Document, checkpoint: Checkp
         "outside_labels": sum(label is not None and label not in backlog.labels for label in verdicts),
         "scope": len(scope),
         "load_seconds": measuring.models.load_seconds,
-        "engine_seconds": measuring.engine_seconds,
+        "engine_seconds": measuring.models.engine_seconds,
         "configurations": [
             {"number": number, "settings": decider.configuration.settings}
             | _on_verdicts(decider, decisions, verdict_ids, answers[_but_for_floor(decider)].reason)
@@ -74,59 +76,54 @@ class _Measuring:
         self, deciders: list[Decider], verdict_ids: list[str], sample_ids: list[str], seed: int, checkpoint: Checkpoint
     ) -> None:
         self.verdict_ids, self.sample_ids, self.checkpoint = verdict_ids, sample_ids, checkpoint
-        self.models, self.engine_seconds, self.done = Models(), 0.0, 0
+        self.models, self.done = Models(), 0
         self.total = sum(len(decider.readable(verdict_ids)) + len(sample_ids) for decider in deciders)
-        readers = {d.configuration.columns: d.text for d in deciders if d.learns}
-        self.fold_of = folds.assign(deciders[0].backlog.verdicts, list(readers.values()), seed) if readers else {}
+        verdicts = deciders[0].backlog.verdicts
+        readings = [decider.texts(list(verdicts)) for decider in deciders if decider.learns]
+        self.fold_of = folds.assign(verdicts, readings, seed) if readings else {}
 
     def answers(self, decider: Decider) -> _Answers:
         scored = decider.readable(self.verdict_ids)
         if reason := decider.obstacle(decider.lessons):
             self._advance(len(scored) + len(self.sample_ids))
-            return _Answers({}, {}, None, reason)
-        splits = [([], scored)] if not decider.learns else self._splits(decider, scored)
-        reason = next(filter(None, (decider.obstacle(lessons, at_least=2) for lessons, _ in splits)), None)
-        verdicts: dict[str, Answer] = {}
-        if reason:
-            self._advance(len(scored))
-        elif decider.learns:
-            for lessons, held_out in splits:
-                verdicts |= self._answer(self._fit(decider, lessons), held_out)[0]
-        if decider.learns and not self.sample_ids:
-            return _Answers(verdicts, {}, None, reason)
+            return _Answers({}, [], None, reason)
+        if decider.learns:
+            verdicts, reason = self._out_of_fold(decider, scored)
+            if not self.sample_ids:
+                return _Answers(verdicts, [], None, reason)
         production = self._fit(decider, decider.lessons)
         if not decider.learns:
-            verdicts = self._answer(production, scored)[0]
-        sample, seconds = self._answer(production, self.sample_ids)
-        return _Answers(verdicts, sample, None if decider.stored else ratio(seconds, len(sample)), reason)
+            verdicts = dict(zip(scored, self._answer(production, scored), strict=True))
+        before = self.models.engine_seconds
+        sample = self._answer(production, self.sample_ids)
+        seconds = ratio(self.models.engine_seconds - before, len(sample)) if decider.stored is None else None
+        return _Answers(verdicts, sample, seconds, reason)
 
-    def _splits(self, decider: Decider, scored: list[str]) -> list[tuple[list[str], list[str]]]:
-        """What to learn from and what to score, for each fold that has something to score."""
-        return [
+    def _out_of_fold(self, decider: Decider, scored: list[str]) -> tuple[dict[str, Answer], str | None]:
+        """Each story's answer from a fit on the other folds, or else why some fold cannot be fitted."""
+        splits = [
             ([story for story in decider.lessons if self.fold_of[story] != fold], held_out)
             for fold in range(folds.FOLDS)
             if (held_out := [story for story in scored if self.fold_of[story] == fold])
         ]
+        for reason in filter(None, (decider.obstacle(lessons, at_least=2) for lessons, _ in splits)):
+            self._advance(len(scored))
+            return {}, reason
+        answers: dict[str, Answer] = {}
+        for lessons, held_out in splits:
+            answers.update(zip(held_out, self._answer(self._fit(decider, lessons), held_out), strict=True))
+        return answers, None
 
     def _fit(self, decider: Decider, lessons: list[str]) -> Answering:
         self._advance(0)
-        self.models.get(decider)
-        started = time.perf_counter()
-        answering = decider.answering(self.models, lessons)
-        self.engine_seconds += time.perf_counter() - started
-        return answering
+        return decider.answering(self.models, lessons)
 
-    def _answer(self, answering: Answering, stories: list[str]) -> tuple[dict[str, Answer], float]:
-        answers: dict[str, Answer] = {}
-        seconds = 0.0
+    def _answer(self, answering: Answering, stories: list[str]) -> list[Answer]:
+        answers: list[Answer] = []
         for batch in batches(stories):
-            started = time.perf_counter()
-            given = answering(batch)
-            seconds += time.perf_counter() - started
-            answers.update(zip(batch, given, strict=True))
+            answers += answering(batch)
             self._advance(len(batch))
-        self.engine_seconds += seconds
-        return answers, seconds
+        return answers
 
     def _advance(self, count: int) -> None:
         self.done += count
@@ -154,7 +151,7 @@ def _on_verdicts(decider: Decider, decided: dict[str, str | None], drawn: list[s
 
 def _on_sample(decider: Decider, answers: _Answers) -> Document:
     """The distribution, its largest share and its entropy are over the stories that got a label."""
-    counts = Counter(map(decider.decide, answers.sample.values()))
+    counts = Counter(decider.decide(answers.sample))
     abstained, pending, seconds = counts.pop(None, 0), len(decider.work[0]), answers.seconds_per_story
     return {
         "sample": len(answers.sample),

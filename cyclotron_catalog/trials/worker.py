@@ -1,6 +1,5 @@
 """The `decide` worker: deciding the pending stories, a batch at a time."""
 
-import time
 from collections.abc import Callable
 
 from cyclotron_catalog.domain.names import Document
@@ -21,30 +20,22 @@ def run_worker(
     """Each batch is saved as it is made, and is then no longer pending: a run that was killed is simply run again."""
     pending, outdated = decider.work
     stories = pending + outdated if refit else pending
-    models, done, abstained, engine_seconds = Models(), 0, 0, 0.0
+    models, done, abstained = Models(), 0, 0
     checkpoint(done, len(stories))
     if stories:
         require_ready(decider)
-        models.get(decider)
-        started = time.perf_counter()
-        answering = decider.answering(models, decider.lessons)
-        engine_seconds = time.perf_counter() - started
+        answering, fit = decider.answering(models, decider.lessons), decider.fit
         for batch in batches(stories):
-            started = time.perf_counter()
             answers = answering(batch)
-            engine_seconds += time.perf_counter() - started
-            decisions = [
-                Decision(story, decider.decide(answer), answer[1], decider.stamp(story), decider.fit, run_id)
-                for story, answer in zip(batch, answers, strict=True)
-            ]
-            save(decisions)
-            done += len(decisions)
-            abstained += sum(decision.label is None for decision in decisions)
+            labels = decider.decide(answers)
+            rows = zip(batch, labels, answers, decider.stamps(batch), strict=True)
+            save([Decision(story, label, score, stamp, fit, run_id) for story, label, (_, score), stamp in rows])
+            done, abstained = done + len(batch), abstained + labels.count(None)
             checkpoint(done, len(stories))
     return {
         "settings": decider.configuration.settings,
         "decided": done,
         "abstained": abstained,
         "load_seconds": models.load_seconds,
-        "engine_seconds": engine_seconds,
+        "engine_seconds": models.engine_seconds,
     }

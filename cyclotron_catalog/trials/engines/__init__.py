@@ -27,6 +27,8 @@ class Engine:
     """These are given examples, and are scored only on verdicts that they were not given."""
     options: ClassVar[Mapping[str, str | None]] = {}
     """The engine's own fields of a configuration, with their defaults. None makes one required."""
+    fewest_labels: ClassVar[int] = 1
+    """The active labels that a preset needs if it does not learn."""
     extra: ClassVar[str] = ""
     modules: ClassVar[Sequence[str]] = ()
     """What the package's `extra` installs for this engine."""
@@ -49,26 +51,26 @@ class Engine:
         return None
 
 
-def _installed() -> dict[str, EntryPoint]:
-    built_in = {name: EntryPoint(name, f"{__name__}.{path}", ENTRY_POINT_GROUP) for name, path in _BUILT_IN.items()}
-    return built_in | {
-        point.name: point for point in entry_points(group=ENTRY_POINT_GROUP) if point.name not in built_in
-    }
+def _plug_ins() -> dict[str, EntryPoint]:
+    return {point.name.lower(): point for point in entry_points(group=ENTRY_POINT_GROUP)}
 
 
 def names() -> list[str]:
-    return list(_installed())
+    return list(dict.fromkeys([*_BUILT_IN, *_plug_ins()]))
 
 
 def find(name: str) -> type[Engine]:
     """A catalog can only name an engine that is installed; it never supplies code."""
-    installed = _installed()
-    if name not in installed:
-        raise InputError(f"unknown engine {name!r}{suggestion(name, installed, 'choose from ' + ', '.join(installed))}")
+    built_in = name in _BUILT_IN
+    point = EntryPoint(name, f"{__name__}.{_BUILT_IN[name]}", ENTRY_POINT_GROUP) if built_in else _plug_ins().get(name)
+    if point is None:
+        raise InputError(f"unknown engine {name!r}{suggestion(name, names(), 'choose from ' + ', '.join(names()))}")
     try:
-        engine: type[Engine] = installed[name].load()
-    except (ImportError, AttributeError) as error:
-        raise RefusedError(f"cannot load the engine {name}: {error}") from None
+        engine = point.load()
+    except Exception as error:  # a plug-in's module may raise anything
+        raise RefusedError(f"cannot load the engine {name} from {point.value}: {error}") from None
+    if not (isinstance(engine, type) and issubclass(engine, Engine)):
+        raise RefusedError(f"cannot load the engine {name}: {point.value} is not a subclass of {__name__}.Engine")
     return engine
 
 

@@ -19,6 +19,7 @@ _TEMPERATURE = 0.05  # the usual scale of cosine similarities in training senten
 class Embedding(Engine):
     presets, learning_presets = ("zero-shot", "learned"), ("learned",)
     options: ClassVar[Mapping[str, str | None]] = {"model": "Xenova/all-MiniLM-L6-v2"}
+    fewest_labels = 2  # a lone label would be nearest to every text, with a score of 1
     extra, modules = "embedding", ("onnxruntime", "tokenizers", "huggingface_hub", "sklearn")
 
     @classmethod
