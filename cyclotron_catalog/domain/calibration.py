@@ -53,10 +53,13 @@ class AutoApprove(NamedTuple):
 
 
 def brier(answers: Sequence[Answer], labels: Sequence[str]) -> float | None:
-    """Summed over the labels, so from 0 to 2. Undefined unless every answer gives every label a probability."""
-    if any(label not in answer.probabilities for answer in answers for label in labels):
-        return None
-    return mean([math.fsum((a.probabilities[label] - (label == a.gold)) ** 2 for label in labels) for a in answers])
+    """Summed over the labels, so from 0 to 2. Undefined where an answer leaves probability to labels it omits."""
+    errors, wanted = [], set(labels)
+    for gold, _, _, given in answers:
+        if not given.keys() >= wanted and math.fsum(given.values()) < 1 - 1e-9:
+            return None
+        errors.append(math.fsum((given.get(label, 0) - (label == gold)) ** 2 for label in labels))
+    return mean(errors)
 
 
 def _binned(answers: Sequence[Answer]) -> list[list[Answer]]:

@@ -1,7 +1,6 @@
 """From any classifier's predictions to a draft recording."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -14,12 +13,12 @@ from cyclotron_catalog.domain.names import DEFAULT_WINDOW, LABELS, Document
 from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.ingest import scores
 from cyclotron_catalog.ingest.draft import draft_files, review
-from cyclotron_catalog.ingest.labels import label_key, spellings
-from cyclotron_catalog.ingest.tabular import Row, Sheet, key, read_sheet
+from cyclotron_catalog.ingest.labels import MISSING_MARKS, label_key, spellings
+from cyclotron_catalog.ingest.probabilities import read_probabilities
+from cyclotron_catalog.ingest.tabular import Sheet, key, read_sheet
 from cyclotron_catalog.store.files import read_input
 
 MAX_LABELS = 1000
-_PROBABILITY_HEADING = re.compile(r"(p|probs?|proba|probability|probabilities)[\s_.-]+(?P<label>.+)", re.IGNORECASE)
 
 
 class ImportRequest(NamedTuple):
@@ -88,52 +87,38 @@ def _read(request: ImportRequest, warn: Callable[[str], None]) -> tuple[list[_St
     optional = [name for name in (request.title_column, request.confidence_column) if name]
     sheet = read_sheet(request.file, read_input(request.file), named + optional)
     id_key, gold_key, answer_key = map(key, named)
-    golds, answers = ([row[k] for _, row in sheet.rows if k in row] for k in (gold_key, answer_key))
-    label_of = spellings(golds, answers)
-    labels = sorted(set(label_of.values()))
-    if len(labels) > MAX_LABELS:
-        raise InputError(f"{request.file} has more than the limit of {MAX_LABELS:,} labels; are the columns right?")
-    if golds and (strays := sorted(set(labels) - {label_of[gold] for gold in set(golds)})):
-        if answers and {label_of[answer] for answer in answers} == set(strays) and len(strays) > 1:
+    ids = [story_id for _, story_id, _ in sheet.by_id(id_key)]
+    golds, answers = _labels(sheet, gold_key, answer_key, warn)
+    probabilities = read_probabilities(sheet, set(map(key, named)), request.confidence_column, golds, answers, warn)
+    title_key = key(request.title_column or "title")
+    titles = [row.get(title_key) for _, row in sheet.rows]
+    labels = {*golds, *answers}.union(*filter(None, probabilities))
+    return list(map(_Story, ids, titles, golds, answers, probabilities)), sorted(filter(None, labels))
+
+
+def _labels(
+    sheet: Sheet, gold_key: str, answer_key: str, warn: Callable[[str], None]
+) -> tuple[list[str | None], list[str | None]]:
+    """Each row's gold label and prediction. NA can only be an abstention, but it could be a true gold label."""
+    golds, answers = ([row.get(column, "") for _, row in sheet.rows] for column in (gold_key, answer_key))
+    if marks := MISSING_MARKS.intersection(golds):
+        line, row = next((line, row) for line, row in sheet.rows if row.get(gold_key) in marks)
+        remedy = "leave the cell blank if the label is unknown, or give that label another name"
+        raise sheet.error(line, f"the gold label {row[gold_key]!r} may mean a missing value; {remedy}")
+    label_of = spellings(filter(None, golds), set(answers) - MISSING_MARKS - {""})
+    if len(set(label_of.values())) > MAX_LABELS:
+        raise InputError(f"{sheet.path} has more than the limit of {MAX_LABELS:,} labels; are the columns right?")
+    actual, predicted = ({label_of[cell] for cell in set(cells) & label_of.keys()} for cells in (golds, answers))
+    if actual and (strays := sorted(predicted - actual)):
+        if len(strays) == len(predicted) > 1:
             raise InputError(f"the predictions ({', '.join(strays[:5])}) share no label with the gold column")
         warn(f"predicted, but never a gold label, so always wrong: {', '.join(strays[:10])}")
-
-    columns = _probability_columns(sheet, labels, {id_key, gold_key, answer_key})
-    labels = sorted({*labels, *columns})
-    title_key, confidence_key = key(request.title_column or "title"), key(request.confidence_column or "confidence")
-    stories = []
-    for line, story_id, row in sheet.by_id(id_key):
-        gold, answer = label_of.get(row.get(gold_key, "")), label_of.get(row.get(answer_key, ""))
-        given = {label: _probability(sheet, line, row, k) for label, k in columns.items() if k in row}
-        if not given and answer and confidence_key in row:
-            given = {answer: _probability(sheet, line, row, confidence_key)}
-        if len(given) == 1 and len(labels) == 2:
-            given = {label: given.get(label, round(1 - sum(given.values()), 12)) for label in labels}
-        stories.append(_Story(story_id, row.get(title_key), gold, answer, given or None))
-    return stories, labels
-
-
-def _probability_columns(sheet: Sheet, labels: Sequence[str], taken: set[str]) -> dict[str, str]:
-    """The column of each label's probability. A bare `p_` must be followed by a known label: p_value is no class."""
-    known, columns = {key(label_key(label)): label for label in labels}, {}
-    for column, heading in sheet.headings.items():
-        if column not in taken and (match := _PROBABILITY_HEADING.fullmatch(heading)):
-            label = known.get(key(label_key(match["label"])))
-            if label or match[1].lower() != "p":
-                columns[label or match["label"]] = column
-    return columns if columns.keys() & set(labels) else {}
-
-
-def _probability(sheet: Sheet, line: int, row: Row, column: str) -> float:
-    """A probability has no thousands, so a comma in it can only be the decimal mark."""
-    text = row[column].replace(",", ".")
-    try:
-        value = round(float(text[:-1]) / 100, 12) if text.endswith("%") else float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 <= value <= 1:
-        raise sheet.error(line, f"{sheet.headings[column]} is {row[column]!r}, not a probability such as 0.85 or 85%")
-    return value
+    if bare := [line for line, row in sheet.rows if gold_key not in row and answer_key not in row]:
+        warn(
+            f"{sheet.path}, line {bare[0]} has neither a gold label nor a prediction ({len(bare)} such in all), "
+            "and counts as a story; delete it if it is a note or a total"
+        )
+    return list(map(label_of.get, golds)), list(map(label_of.get, answers))
 
 
 def _positive(wanted: str | None, labels: Sequence[str]) -> str | None:

@@ -9,12 +9,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cyclotron_catalog.domain.encoding import parsing
 from cyclotron_catalog.errors import InputError, suggestion
-from cyclotron_catalog.ingest.text import decode, json_lines, require_few_rows
-from cyclotron_catalog.store.files import MAX_FILE_BYTES, MAX_ROWS
+from cyclotron_catalog.ingest.text import decode, require_few_rows
+from cyclotron_catalog.store.files import MAX_FILE_BYTES
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
+_BETWEEN_WORDS = re.compile(r"(?:[\s_]|-(?!\d)|(?<=[^\W_])-)+")  # the hyphen of prob_-1 is a minus sign
 
 Row = dict[str, str]
 """Trimmed cells by column key. A blank cell is absent."""
@@ -25,7 +28,12 @@ class Sheet(NamedTuple):
     headings: dict[str, str]
     """Each column's heading as written, by its key."""
     rows: list[tuple[int, Row]]
-    """Each row that is not empty, with the line on which it ends."""
+    """Each row that is not empty, with its line."""
+
+    def append(self, line: int, row: Row) -> None:
+        if row:
+            self.rows.append((line, row))
+            require_few_rows(len(self.rows), self.path)
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {problem}")
@@ -36,14 +44,15 @@ class Sheet(NamedTuple):
         for line, row in self.rows:
             if id_key not in row:
                 raise self.error(line, f"the {self.headings[id_key]} column is blank")
-            if (first := lines.setdefault(row[id_key], line)) != line:
-                raise self.error(line, f"the id {row[id_key]!r} is also on line {first}")
+            if row[id_key] in lines:
+                raise self.error(line, f"the id {row[id_key]!r} is also on line {lines[row[id_key]]}")
+            lines[row[id_key]] = line
             yield line, row[id_key], row
 
 
 def key(heading: str) -> str:
     """Headings match whatever their case, and with spaces, hyphens or underscores between words."""
-    return re.sub(r"[\s_-]+", "_", heading.strip().casefold())
+    return _BETWEEN_WORDS.sub("_", heading.lstrip("\ufeff").strip().casefold())
 
 
 def read_sheet(path: Path, data: bytes, required: Sequence[str]) -> Sheet:
@@ -51,7 +60,8 @@ def read_sheet(path: Path, data: bytes, required: Sequence[str]) -> Sheet:
     is_json = re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*\{)', data) or path.suffix.lower() in (".jsonl", ".ndjson")
     if data.startswith(b"PK\x03\x04"):
         raise InputError(f"{path} is a workbook; save the sheet as CSV in UTF-8")
-    sheet = _from_json_lines(path, data) if is_json else _from_delimited(path, decode(data, path), required)
+    text = decode(data, path)
+    sheet = _from_json(path, text) if is_json else _from_delimited(path, text, required)
     if not sheet.rows:
         raise InputError(f"{path} has no rows")
     _require(path, required, list(sheet.headings))
@@ -65,28 +75,50 @@ def _require(path: Path, required: Sequence[str], found: list[str]) -> None:
             raise InputError(f"{path} has no column {name!r}{hint}")
 
 
-def _from_json_lines(path: Path, data: bytes) -> Sheet:
+def _from_json(path: Path, text: str) -> Sheet:
     """The fields of a nested object become columns named `outer.inner`."""
     sheet, keys = Sheet(path, {}, []), dict[str, str]()
-    for line, record in json_lines(data, path, dict[str, Any]):
+    for line, record in _objects(path, text):
         row: Row = {}
         for outer, value in record.items():
             fields = [(f"{outer}.{k}", v) for k, v in value.items()] if type(value) is dict else [(outer, value)]
             for heading, field in fields:
                 if heading not in keys:
                     sheet.headings.setdefault(keys.setdefault(heading, key(heading)), heading.strip())
-                text = field.strip() if type(field) is str else "" if field is None else json.dumps(field)
-                if text and row.setdefault(keys[heading], text) != text:
+                cell = field.strip() if type(field) is str else _cell(field)
+                if cell and row.setdefault(keys[heading], cell) != cell:
                     raise sheet.error(line, f"two fields are named {heading!r}, but for case or spacing")
-        if row:
-            sheet.rows.append((line, row))
+        sheet.append(line, row)
     return sheet
 
 
-def _from_delimited(path: Path, text: str, required: Sequence[str]) -> Sheet:
+def _objects(path: Path, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The objects of JSON Lines or of one array, each with its line."""
+    parse, line, counted, end = json.JSONDecoder().raw_decode, 1, 0, 0
+    with parsing(str(path)):
+        while (gap := _BETWEEN_OBJECTS.match(text, end)) and (start := gap.end()) < len(text):
+            line, counted = line + text.count("\n", counted, start), start
+            if text[start] != "{":
+                raise json.JSONDecodeError("Expecting an object", text, start)
+            record, end = parse(text, start)
+            yield line, record
+
+
+def _cell(field: object) -> str:
+    """Python writes a missing value of pandas as NaN."""
+    return "" if field is None or field != field else json.dumps(field, ensure_ascii=False)
+
+
+def _from_delimited(path: Path, text: str, required: Sequence[str], *, quoted: bool = True) -> Sheet:
     csv.field_size_limit(MAX_FILE_BYTES)
     separator, skipped = _find_header(path, text, required)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    )
     sheet = Sheet(path, {}, [])
     try:
         header = [cell.strip() for cell in next(islice(reader, skipped, None))]
@@ -96,17 +128,20 @@ def _from_delimited(path: Path, text: str, required: Sequence[str]) -> Sheet:
                 raise sheet.error(reader.line_num, f"two columns are named {heading!r}")
             sheet.headings.update({column: heading} if column else {})
         for cells in reader:
-            if len(cells) > len(keys) and "".join(cells[len(keys) :]).strip():
+            if "".join(cells[len(keys) :]).strip():
                 problem = f"{len(cells)} cells under {len(keys)} headings; quote any cell that holds {separator!r}"
+                raise sheet.error(reader.line_num, problem)
+            if len(cells) == 1 < len(keys) and cells[0].strip():
+                problem = f"{cells[0]!r:.60} stands alone under {len(keys)} headings; complete the row, or delete it"
                 raise sheet.error(reader.line_num, problem)
             row = {
                 column: value for column, cell in zip(keys, cells, strict=False) if column and (value := cell.strip())
             }
-            if row and any(key(value) != column for column, value in row.items()):  # joined files repeat the header
-                sheet.rows.append((reader.line_num, row))
-                if len(sheet.rows) > MAX_ROWS:
-                    require_few_rows(len(sheet.rows), path)
+            if any(key(value) != column for column, value in row.items()):  # joined files repeat the header
+                sheet.append(reader.line_num, row)
     except csv.Error as error:
+        if quoted and separator == "\t":  # scripts write TSV without quoting, and a headline may open with a quote
+            return _from_delimited(path, text, required, quoted=False)
         raise sheet.error(reader.line_num, f"{error}; check the quotes at or above this line") from None
     return sheet
 
