@@ -7,7 +7,15 @@ import click
 
 from cyclotron_catalog.analysis.subject import Cycles, parse_cycles
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.cli.options import Function, complete_id, example, format_option, stacked, with_catalog
+from cyclotron_catalog.cli.options import (
+    Function,
+    complete_benchmark,
+    complete_id,
+    example,
+    format_option,
+    stacked,
+    with_catalog,
+)
 from cyclotron_catalog.cli.output import emit_result
 from cyclotron_catalog.presentation.comparison import comparison, pair_rows
 
@@ -24,7 +32,7 @@ scoring_options = stacked(
 )
 comparison_options = stacked(
     click.argument("ids", nargs=-1, shell_complete=complete_id),
-    click.option("--benchmark", metavar="ID", help="Include every recording of this benchmark."),
+    click.option("--benchmark", metavar="ID", shell_complete=complete_benchmark, help="Add all of this benchmark."),
     click.option("--baseline", metavar="ID", shell_complete=complete_id, help="Test each against this one only."),
     click.option("--vary", multiple=True, metavar="INPUT", help="A benchmark input that the experiment varies."),
     click.option("--force", is_flag=True, help="Compare different benchmarks anyway."),

@@ -5,11 +5,11 @@ from typing import Any
 import click
 
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.cli.options import complete_tag, example, format_option, with_catalog
+from cyclotron_catalog.cli.options import complete_benchmark, complete_tag, example, format_option, with_catalog
 from cyclotron_catalog.cli.output import emit_rows, note
 from cyclotron_catalog.domain.names import STATUSES
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S
-from cyclotron_catalog.index.queries import canonical
+from cyclotron_catalog.index.queries import canonical, terms
 from cyclotron_catalog.presentation import listing
 
 time_limit_option = click.option(
@@ -26,7 +26,7 @@ time_limit_option = click.option(
 @click.option("--status", type=click.Choice(STATUSES, case_sensitive=False), help="Only those with this status.")
 @click.option("--tag", "tags", multiple=True, shell_complete=complete_tag, help="Repeatable; all must match.")
 @click.option("--model", help="Only those of this decision model.")
-@click.option("--benchmark", metavar="ID", help="Only those of this benchmark.")
+@click.option("--benchmark", metavar="ID", shell_complete=complete_benchmark, help="Only those of this benchmark.")
 @click.option("--featured", is_flag=True, help="Only the featured recording.")
 @click.option("--since", metavar="YYYY-MM-DD", help="Only those created on or after this day.")
 @click.option("--search", help="Each word must occur in the title, summary, notices or tags.")
@@ -42,7 +42,7 @@ def list_recordings(catalog: Catalog, columns: str | None, format: str, **filter
 
     JSON and CSV hold every column, with raw values, unless --columns chooses some.
     """
-    chosen = list(dict.fromkeys(canonical(name) for name in (columns or "").split(",") if name.strip()))
+    chosen = list(dict.fromkeys(map(canonical, terms(columns or ""))))
     if format in ("json", "csv"):
         rows = catalog.list(columns=chosen or None, **filters)
         names = chosen or (list(rows[0]) if rows else list(catalog.schema("recording_summary")[0].columns))

@@ -79,18 +79,22 @@ def format_option(default: str = "table") -> Callable[[Function], Function]:
     return click.option("--format", type=choice, default=default, show_default=True, help="How to print the result.")
 
 
-def _completer(words: Callable[[Catalog], list[str]]) -> Completer:
+def _completer(*columns: str) -> Completer:
+    """Offer the values that recordings have in these columns of `list`."""
+
     def complete(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
         with suppress(CatalogError):
             catalog = Catalog(ctx.params.get("catalog"), index=ctx.params.get("index"), warn=lambda _: None)
-            return sorted({word for word in words(catalog) if word.startswith(typed) and word.isprintable()})
+            cells = (cell for row in catalog.list(columns=columns) for cell in row.values() if cell)
+            words = {word for cell in cells for word in (cell if isinstance(cell, list) else [cell])}
+            return sorted(word for word in words if word.startswith(typed) and word.isprintable())
         return []
 
     return complete
 
 
-complete_id = _completer(lambda catalog: [row["id"] for row in catalog.list(columns=["id"])])
-complete_tag = _completer(lambda catalog: [tag for row in catalog.list(columns=["tags"]) for tag in row["tags"]])
+complete_id, complete_benchmark = _completer("id"), _completer("benchmark_id")
+complete_tag, complete_set = _completer("tags"), _completer("tags", "replicate_of")
 id_argument = click.argument("id", shell_complete=complete_id)
 
 

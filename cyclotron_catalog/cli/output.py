@@ -1,29 +1,26 @@
-"""Printing results as a table, JSON, CSV or Markdown. In each, a user's text stays text."""
+"""Printing: results go to stdout in the chosen format, and notes to stderr."""
 
-import json
-import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
-from cyclotron_catalog.presentation.blocks import Block, Table, plain, text
+from cyclotron_catalog.presentation.blocks import Block, Table, plain
+from cyclotron_catalog.presentation.formats import as_text, block_lines, csv_lines, harmless, json_array, json_text
 
 FORMATS = ("table", "json", "csv", "md")
 
-_ROWS_PER_WRITE = 2000  # a long result is streamed, with the column widths of its first rows
-_CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
-_MARKUP = r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])"
+_ROWS_PER_WRITE = 2000
 
 
 def emit_rows(format: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], table: Table | None = None) -> None:
     """Print raw rows. `table` is how a person reads them, where that is more than each value as text."""
     if format == "json":
-        _write(_json_array(dict(zip(columns, row, strict=True)) for row in rows))
+        _write(json_array(dict(zip(columns, row, strict=True)) for row in rows))
     elif format == "csv":
-        _write(",".join(map(_csv_cell, row)) + "\n" for row in chain([columns], rows))
+        _write(csv_lines(columns, rows))
     else:
-        _write(_blocks(format, [table or _as_text(columns, rows)]))
+        _write(block_lines(format, [table or as_text(columns, rows)]))
 
 
 def emit_records(format: str, columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> None:
@@ -35,14 +32,14 @@ def emit_result(
 ) -> None:
     """Print a result with several parts. Its CSV is `records`, or else a row for each of its values."""
     if format == "json":
-        _write([_json(plain(result), indent=2), "\n"])
+        _write([json_text(plain(result), indent=2), "\n"])
     elif format == "csv" and records is None:
         emit_rows(format, ["field", "value"], fields(plain(result)))
     elif format == "csv":
         listed = list(records or ())
         emit_records(format, list(listed[0]) if listed else [], listed)
     else:
-        _write(_blocks(format, blocks))
+        _write(block_lines(format, blocks))
 
 
 def fields(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
@@ -62,103 +59,7 @@ def note(message: str) -> None:
     print(harmless(message), file=sys.stderr)
 
 
-def harmless(message: str) -> str:
-    """Spell out the characters that a terminal would obey, as JSON does."""
-    if message.replace("\n", "").isprintable():
-        return message
-    return re.sub(_CONTROLS, lambda match: f"\\u{ord(match[0]):04x}", message)
-
-
 def _write(pieces: Iterable[str]) -> None:
     remaining = iter(pieces)
     while batch := "".join(islice(remaining, _ROWS_PER_WRITE)):
         sys.stdout.write(batch)
-
-
-def _json(value: object, indent: int | None = None) -> str:
-    try:
-        return harmless(json.dumps(value, ensure_ascii=False, allow_nan=False, default=bytes.hex, indent=indent))
-    except ValueError:  # JSON has no NaN or infinity
-        return _json(json.loads(json.dumps(value, default=bytes.hex), parse_constant=lambda _: None), indent)
-
-
-def _json_array(records: Iterable[object]) -> Iterator[str]:
-    opening = "[\n  "
-    for record in records:
-        yield opening + _json(record)
-        opening = ",\n  "
-    yield "\n]\n" if opening[0] == "," else "[]\n"
-
-
-def _csv_cell(value: object) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula. Numbers are left alone."""
-    if value is None or isinstance(value, int | float):
-        return "" if value is None else str(value).lower()
-    cell = value if isinstance(value, str) else value.hex() if isinstance(value, bytes) else _json(value)
-    if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r")):
-        cell = f"'{cell}"
-    cell = "\r".join(map(harmless, cell.split("\r")))
-    return '"' + cell.replace('"', '""') + '"' if not cell or re.search('[",;\t\r\n]', cell) else cell
-
-
-def _as_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
-    remaining = iter(rows)
-    first = list(islice(remaining, 100))
-    align = "".join(">" if any(type(row[i]) in (int, float) for row in first) else "<" for i in range(len(columns)))
-    return Table("", columns, (list(map(text, row)) for row in chain(first, remaining)), align or "<")
-
-
-def _blocks(format: str, blocks: Iterable[Block]) -> Iterator[str]:
-    for position, block in enumerate(blocks):
-        if position:
-            yield "\n"
-        if isinstance(block, Table):
-            yield from _markdown_table(block) if format == "md" else _text_table(block)
-        else:
-            yield ("  \n".join(map(_markdown, block.split("\n"))) if format == "md" else harmless(block)) + "\n"
-
-
-def _text_table(table: Table) -> Iterator[str]:
-    rows = map(_on_one_line, chain([table.headings], table.rows))
-    first = list(islice(rows, _ROWS_PER_WRITE))
-    measure: Callable[[str], int] = len if all("".join(row).isascii() for row in first) else _width
-    widths = [max(map(measure, column)) for column in zip(*first, strict=True)]
-    template = "  ".join(f"%{'-' * (side == '<')}{width}s" for side, width in zip(table.align, widths, strict=True))
-    if table.title:
-        yield harmless(table.title) + "\n"
-    for row in chain(first, rows):
-        if "".join(row).isascii():
-            yield (template % tuple(row)).rstrip() + "\n"
-        else:
-            padded = zip(
-                row, table.align, (" " * (w - _width(c)) for c, w in zip(row, widths, strict=True)), strict=True
-            )
-            yield "  ".join(cell + gap if side == "<" else gap + cell for cell, side, gap in padded).rstrip() + "\n"
-
-
-def _on_one_line(row: Sequence[str]) -> Sequence[str]:
-    return row if "".join(row).isprintable() else [harmless(re.sub(r"\r?\n|\t", " ", cell)) for cell in row]
-
-
-def _width(cell: str) -> int:
-    """The columns that a terminal gives to `cell`."""
-    if cell.isascii():
-        return len(cell)
-    from unicodedata import category, east_asian_width
-
-    return sum(0 if category(c) in ("Mn", "Me", "Cf") else 2 if east_asian_width(c) in "WF" else 1 for c in cell)
-
-
-def _markdown_table(table: Table) -> Iterator[str]:
-    def line(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(cells)} |\n"
-
-    if table.title:
-        yield f"**{_markdown(table.title)}**\n\n"
-    yield line(map(_markdown, table.headings))
-    yield line("---" if side == "<" else "---:" for side in table.align)
-    yield from (line(map(_markdown, row)) for row in table.rows)
-
-
-def _markdown(cell: str) -> str:
-    return "<br>".join(harmless(re.sub(_MARKUP, r"\\\g<0>", line)) for line in re.split(r"\r?\n", cell))

@@ -1,9 +1,8 @@
 """`show`, `sql`, `schema` and `index-path`."""
 
-import json
 import re
 import sys
-from typing import BinaryIO
+from typing import IO
 
 import click
 
@@ -11,9 +10,10 @@ from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.cli.listing import time_limit_option
 from cyclotron_catalog.cli.options import example, format_option, id_argument, pairs, with_catalog
 from cyclotron_catalog.cli.output import emit_result, emit_rows, fields, say
+from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.presentation.blocks import Table, text
 
-_MAX_QUERY_BYTES = 2**20
+_MAX_QUERY_LENGTH = 2**20
 
 
 @click.command(epilog=example("show blank-start"))
@@ -26,9 +26,12 @@ def show(catalog: Catalog, id: str, format: str) -> None:
     emit_result(format, document, [Table("", ["field", "value"], ([k, text(v)] for k, v in fields(document)), "<")])
 
 
-@click.command(epilog=example("sql 'SELECT * FROM window_summary WHERE recording_id = :id' -p id=blank-start"))
+@click.command(
+    epilog=example("sql 'SELECT * FROM window_summary WHERE recording_id = :id' -p id=blank-start"),
+    context_settings={"ignore_unknown_options": True},  # a query may open with a -- comment
+)
 @click.argument("query", required=False)
-@click.option("--file", "-f", type=click.File("rb"), help="Read the query from this file.")
+@click.option("--file", "-f", type=click.File(encoding="utf-8-sig"), help="Read the query from this file.")
 @click.option(
     "--param",
     "-p",
@@ -36,7 +39,7 @@ def show(catalog: Catalog, id: str, format: str) -> None:
     multiple=True,
     metavar="NAME=VALUE",
     callback=pairs,
-    help="The value of :NAME. A plain number is a number; 007 is text.",
+    help="The value of :NAME. A plain number is a number; 007 and '1.10', in quotes, are text.",
 )
 @time_limit_option
 @format_option()
@@ -44,7 +47,7 @@ def show(catalog: Catalog, id: str, format: str) -> None:
 def sql(
     catalog: Catalog,
     query: str | None,
-    file: BinaryIO | None,
+    file: IO[str] | None,
     parameters: dict[str, str],
     time_limit_s: float,
     format: str,
@@ -55,15 +58,29 @@ def sql(
     """
     if (query and file) or (not query and not file and sys.stdin.isatty()):
         raise click.UsageError("give one query: as the argument, with --file, or on standard input")
-    if query in (None, "-"):
-        data = (file or sys.stdin.buffer).read(_MAX_QUERY_BYTES + 1)
-        if len(data) > _MAX_QUERY_BYTES:
-            raise click.UsageError("the query is longer than the limit of 1 MiB")
-        query = data.decode("utf-8-sig")
-    number = r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?"
-    values = {name.lstrip(":"): json.loads(v) if re.fullmatch(number, v) else v for name, v in parameters.items()}
-    rows = catalog.sql(query or "", values, time_limit_s)
+    if query is None or query == "-":
+        query = _read_query(file or click.open_file("-", encoding="utf-8-sig"))
+    rows = catalog.sql(query, {name.lstrip(":"): _typed(value) for name, value in parameters.items()}, time_limit_s)
     emit_rows(format, rows.columns, rows.tuples)
+
+
+def _read_query(file: IO[str]) -> str:
+    try:
+        query = file.read(_MAX_QUERY_LENGTH + 1)
+    except UnicodeDecodeError:
+        raise InputError("the query is not UTF-8 text; save it as UTF-8") from None
+    if len(query) > _MAX_QUERY_LENGTH:
+        raise InputError(f"the query is longer than the limit of {_MAX_QUERY_LENGTH:,} characters")
+    return query
+
+
+def _typed(value: str) -> str | int | float:
+    """SQLite holds any text greater than any number, so a number bound as text would fail `avg(x) > :limit`."""
+    if re.fullmatch(r"-?(0|[1-9][0-9]{0,17})", value):
+        return int(value)
+    if re.fullmatch(r"-?((0|[1-9][0-9]*)?\.[0-9]+|[0-9](\.[0-9]+)?e[-+][0-9]+)", value):
+        return float(value)
+    return value[1:-1] if re.fullmatch("'.*'", value) else value
 
 
 @click.command(epilog=example("schema leaderboard"))

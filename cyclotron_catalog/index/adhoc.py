@@ -1,5 +1,6 @@
 """Running a user's SQL: read-only, within a time limit, a batch at a time."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -15,6 +16,8 @@ _BATCH = 1000
 _MAX_VALUE_BYTES = 2**27
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _DESCRIBING = ("table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list")
+_REFUSED_BY_SQLITE = r"cannot modify .* view|table .* may not be modified|.* within a transaction"
+_TYPESET = "[\u00a0\u2018\u2019\u201c\u201d]"
 
 
 def _authorize(action: int, target: str | None, *_: str | None) -> int:
@@ -67,11 +70,13 @@ class Guarded:
             if time.monotonic() < self._deadline:
                 return KeyboardInterrupt()  # raised inside the progress handler, where sqlite3 swallows it
             return InputError(f"the query ran past its time limit of {self._time_limit_s:g} s; raise --time-limit")
-        if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY) or "transaction" in message:
+        if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY) or re.match(_REFUSED_BY_SQLITE, message):
             return InputError(
                 "the index is read-only: only SELECT is allowed. Commands such as `edit` change the files"
             )
-        if message.startswith(("no such table: ", "no such column: ")):
+        if re.search(_TYPESET, message):
+            message += "; retype the curly quotes or no-break spaces as plain ones"
+        elif message.startswith(("no such table: ", "no such column: ")):
             message += self._suggest(message.rpartition(" ")[2].rpartition(".")[2], tables="table:" in message)
         return InputError(f"SQL error: {message}")
 

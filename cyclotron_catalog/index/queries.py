@@ -1,6 +1,7 @@
 """The queries behind `list` and `compare`, on the tables and views that analysts use."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -24,7 +25,11 @@ _DECODERS: dict[str, Callable[[Any], object]] = {"featured": bool, "cost_estimat
 
 
 def searchable(text: str) -> str:
-    return text.casefold().replace("\u2019", "'")
+    if not text.isascii():
+        from unicodedata import normalize
+
+        text = normalize("NFKC", text).replace("\u2019", "'")
+    return text.casefold()
 
 
 def select(db: sqlite3.Connection, sql: str, *parameters: object) -> list[Row]:
@@ -91,10 +96,10 @@ def listing(
     time_limit_s: float,
 ) -> list[Row]:
     known = summary_columns(db)
-    names = known if columns is None else list(dict.fromkeys(column_named(name, known) for name in columns))
+    names = known if columns is None else list(dict.fromkeys(column_named(name, known) for name in terms(columns)))
     if not names:
         raise InputError("name at least one column")
-    order = [_ordering(term, known) for term in ([sort] if isinstance(sort, str) else sort)]
+    order = [_ordering(term, known) for term in terms(sort)]
     sql = (
         f"SELECT {', '.join(names)} FROM recording_summary WHERE {condition[0]} "
         f"ORDER BY {', '.join([*order, 'id'])} LIMIT coalesce(:_limit, -1) OFFSET :_offset"
@@ -109,6 +114,11 @@ def listing(
 
 def summary_columns(db: sqlite3.Connection) -> list[str]:
     return [column[0] for column in db.execute("SELECT * FROM recording_summary LIMIT 0").description]
+
+
+def terms(given: Sequence[str]) -> list[str]:
+    """Names given one by one, or in a string with commas between them."""
+    return [term for term in (given if isinstance(given, str) else ",".join(given)).split(",") if term.strip()]
 
 
 def canonical(name: str) -> str:
@@ -126,7 +136,7 @@ def column_named(name: str, known: list[str]) -> str:
 
 def _ordering(term: str, known: list[str]) -> str:
     name, _, direction = term.partition(":")
-    if direction.lower() not in ("", "asc", "desc"):
+    if direction.strip().lower() not in ("", "asc", "desc"):
         raise InputError(f"cannot sort by {term!r}: write COLUMN or COLUMN:desc")
     return f"{column_named(name, known)} COLLATE NOCASE {direction} NULLS LAST"
 
@@ -134,9 +144,9 @@ def _ordering(term: str, known: list[str]) -> str:
 def _iso_date(value: str | date) -> str:
     """Year first, with any separator. Other orders are ambiguous."""
     try:
-        year, month, day = str(value).strip()[:10].replace("/", "-").replace(".", "-").split("-")
+        year, month, day = re.split("[-/.]", re.split("[T ]", str(value).strip())[0])
         if len(year) == 4:
             return date(int(year), int(month), int(day)).isoformat()
-    except ValueError:
+    except (ValueError, OverflowError):
         pass
     raise InputError(f"{value!r} is not a date; write the year first, as in 2026-10-11")

@@ -103,7 +103,8 @@ VIEWS = [
         [
             *copied(tables.recordings, "s", "benchmark_id"),
             *copied(tables.predictions, "s", "story_id title"),
-            ViewColumn("gold", "s.gold", "The true label. A story whose labels conflict is left out"),
+            # Without the affinity that CAST gives, `gold = 1` would not find the label '1', as it does in the tables.
+            ViewColumn("gold", "CAST(s.gold AS TEXT)", "The true label. A story whose labels conflict is left out"),
             ViewColumn("recordings", "s.recordings", "Recordings that decided the story"),
             ViewColumn("wrong", _WRONG, "Those that got it wrong"),
             ViewColumn("error_rate", f"1.0 * {_WRONG} / s.recordings", "wrong / recordings"),

@@ -24,6 +24,8 @@ def text(value: object) -> str:
         return MISSING
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, bytes):
+        return value.hex()
     if isinstance(value, float):
         return f"{value:.6g}" if abs(value) < 1e6 else repr(value)
     return ", ".join(map(text, value)) if isinstance(value, list) else str(value)
