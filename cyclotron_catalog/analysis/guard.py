@@ -11,6 +11,7 @@ from cyclotron_catalog.errors import InputError, RefusedError, bullets, suggesti
 Differences = dict[str, dict[str, Any]]
 """For each field that differs, its value in each recording."""
 
+DECISION_MODEL = ("decision_model", "decision_model_detail.revision")
 _NOT_SETTINGS = ("review.summary", "review.stories_", "decision_model_detail.name", "decision_model_detail.provider")
 _IN_FINGERPRINT = ("rubric_changes_every", "rubric_trigger_basis", "max_rubric_optimizations", "selection_policy.prim")
 _DROPPED_BY_THE_ORIGINAL = ("parameters.item_fields", "parameters.rubric_gate")
@@ -45,6 +46,8 @@ def _obstacles(setups: Sequence[Setup], varied: set[str]) -> Iterator[str]:
     for name, values in inputs.items():
         if name not in varied:
             yield f"{name}: {described(values)}"
+    if "corpus_sha256" in inputs.keys() - varied and all(setup.summary["kind"] == "imported" for setup in usable):
+        yield "the files differ in their ids or gold labels; --vary corpus_sha256 pairs the ids that they share"
     ids = {setup.id: setup.benchmark["id"] for setup in usable}
     if not inputs and len(set(ids.values())) > 1:
         yield f"benchmark id: {described(ids)}"
@@ -75,7 +78,7 @@ def confounds(setups: Sequence[Setup], differences: Differences, varied: set[str
             kinds = {setup.summary["starting_rubric"] for setup in setups}
             texts = {(setup.summary["starting_rubric"], str(values[setup.id])) for setup in setups}
             suspect = "starting_rubric" not in varied and len(texts) > len(kinds)
-        elif name in ("decision_model", "decision_model_detail.revision"):
+        elif name in DECISION_MODEL:
             suspect = bool(varied.intersection(input_differences(setups)))
         else:
             suspect = name.startswith("parameters.") and not name.partition(".")[2].startswith(_IN_FINGERPRINT)

@@ -39,7 +39,7 @@ class Contrast(NamedTuple):
     too_few_runs: bool
     verdict: str
     differences: list[str]
-    """The benchmark inputs in which the sets differ."""
+    """The settings in which the runs differ: benchmark inputs, the decision model and possible confounds."""
 
 
 class Replicates(NamedTuple):
@@ -49,11 +49,14 @@ class Replicates(NamedTuple):
 
 
 def replicates(
-    db: sqlite3.Connection, names: Sequence[str], metric: str, seed: int, warn: Callable[[str], None]
+    db: sqlite3.Connection, names: Sequence[str], metric: str | None, seed: int, warn: Callable[[str], None]
 ) -> Replicates:
+    members = [_members(db, name) for name in names]
+    everyone = [run for runs in members for run in runs]
+    if metric is None:  # an import does not learn, and its last window is whichever rows came last
+        metric = "accuracy" if any(run.summary["kind"] == "imported" for run in everyone) else RUN_METRICS[0]
     if metric not in RUN_METRICS:
         raise InputError(f"unknown metric {metric!r}; choose from {', '.join(RUN_METRICS)}")
-    members = [_members(db, name) for name in names]
     sets = [_summarised(name, runs, metric, warn) for name, runs in zip(names, members, strict=True)]
     if len(sets) == 1:
         return Replicates(metric, sets, None)
@@ -68,7 +71,7 @@ def replicates(
         *test,
         too_few_runs=test.smallest_p >= ALPHA,
         verdict=_verdict(a, b, test, interval),
-        differences=list(guard.input_differences([*members[0], *members[1]])),
+        differences=_differing(everyone),
     )
     return Replicates(metric, sets, contrast)
 
@@ -88,9 +91,7 @@ def _summarised(name: str, runs: list[Setup], metric: str, warn: Callable[[str],
         raise RefusedError(f"no run of {name} has a {metric}")
     if unknown := [run.id for run in runs if run.id not in values]:
         warn(f"left out of {name}, having no {metric}: {', '.join(unknown)}")
-    differences = guard.setup_differences(runs)
-    mixed = [*guard.input_differences(runs), *guard.confounds(runs, differences, set())]
-    if mixed := mixed + ["decision_model"] * ("decision_model" in differences):
+    if mixed := _differing(runs):
         warn(f"the runs of {name} are not all one setup: they differ in {', '.join(mixed)}")
     ends = [(run.summary["final_window_accuracy"], run.summary["final_window_baseline"]) for run in runs]
     lifts = [accuracy - baseline for accuracy, baseline in ends if None not in (accuracy, baseline)]
@@ -105,6 +106,12 @@ def _summarised(name: str, runs: list[Setup], metric: str, warn: Callable[[str],
         range=(min(numbers), max(numbers)),
         above_baseline=rate(sum(lift >= CLEAR_LIFT - 1e-9 for lift in lifts), len(lifts)),
     )
+
+
+def _differing(runs: list[Setup]) -> list[str]:
+    differences = guard.setup_differences(runs)
+    models = [name for name in guard.DECISION_MODEL if name in differences]
+    return [*guard.input_differences(runs), *models, *guard.confounds(runs, differences, set())]
 
 
 def _verdict(a: ReplicateSet, b: ReplicateSet, test: Permutation, interval: Interval | None) -> str:

@@ -6,7 +6,7 @@ import click
 
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.cli.comparing import scoring_options
-from cyclotron_catalog.cli.options import complete_tag, example, format_option, id_argument, with_catalog
+from cyclotron_catalog.cli.options import complete_set, example, format_option, id_argument, with_catalog
 from cyclotron_catalog.cli.output import emit_result
 from cyclotron_catalog.domain.names import RUN_METRICS
 
@@ -25,10 +25,10 @@ def stats(catalog: Catalog, id: str, format: str, **options: Any) -> None:
 
 
 @click.command(epilog=example("replicates blank-start curated-start"))
-@click.argument("a", metavar="SET", shell_complete=complete_tag)
-@click.argument("b", metavar="[SET]", required=False, shell_complete=complete_tag)
+@click.argument("a", metavar="SET", shell_complete=complete_set)
+@click.argument("b", metavar="[SET]", required=False, shell_complete=complete_set)
 @click.option(
-    "--metric", type=click.Choice(RUN_METRICS), default=RUN_METRICS[0], show_default=True, help="A run's value."
+    "--metric", type=click.Choice(RUN_METRICS), help=f"A run's value. [default: {RUN_METRICS[0]}; accuracy for imports]"
 )
 @click.option("--seed", type=int, default=0, help="Seeds the sampling when there are too many splits to try.")
 @format_option()

@@ -22,7 +22,8 @@ class Permutation(NamedTuple):
 
 
 def t_interval(values: Sequence[float]) -> Interval | None:
-    if len(values) < 2:
+    """Undefined for a lone run, or for runs that all came out alike."""
+    if len(set(values)) < 2:
         return None
     half = t_critical(len(values) - 1) * math.sqrt(variance(values) / len(values))
     return fmean(values) - half, fmean(values) + half

@@ -14,36 +14,47 @@ _SIDE_BY_SIDE = 6  # with more recordings than this, a column for each is too wi
 
 
 def comparison(result: Comparison) -> Iterator[Block]:
-    entries = result.recordings
     yield from cautions(result)
-    if result.differences and len(entries) <= _SIDE_BY_SIDE:
-        rows = [[name, *map(_setting, values.values())] for name, values in result.differences.items()]
-        yield Table("Setup differences", ["setting", *(entry.id for entry in entries)], rows, "<")
-    elif result.differences:
-        yield f"The setups differ in {', '.join(result.differences)}."
-    if len(entries) > 2:
-        yield from _ranking(result)
-    if any(entry.windows for entry in entries):
-        yield _windows(entries)
-    yield _rates(entries)
-    if len(result.pairs) == 1:
-        yield from _one_pair(result.pairs[0])
-    else:
-        yield from _many_pairs(result.pairs)
-    if any(entry.revealed_only for entry in entries):
+    yield from setups(result)
+    yield from ranking(result)
+    yield from figures(result)
+    yield from tests(result)
+    if any(entry.revealed_only for entry in result.recordings):
         yield REVEALED_NOTE
-    if result.disagreements:
-        answers = [entry.id for entry in entries]
-        rows = [
-            [d.story_id, say.text(d.gold), *(say.text(d.answers.get(name)) for name in answers), say.text(d.title)]
-            for d in result.disagreements
-        ]
-        yield Table("Stories on which the final decisions differ", ["story", "gold", *answers, "title"], rows, "<")
-    if sets := sorted({entry.replicate_of for entry in entries if entry.replicate_of}):
+    yield from disagreements(result)
+    if sets := sorted({entry.replicate_of for entry in result.recordings if entry.replicate_of}):
         yield (
             "This tests single runs, and two runs of one setup can differ by chance. "
             f"To compare setups, use the replicates: `replicates {' '.join(sets[:2])}`."
         )
+
+
+def setups(result: Comparison) -> Iterator[Block]:
+    if result.differences and len(result.recordings) <= _SIDE_BY_SIDE:
+        rows = [[name, *map(_setting, values.values())] for name, values in result.differences.items()]
+        yield Table("Setup differences", ["setting", *(entry.id for entry in result.recordings)], rows, "<")
+    elif result.differences:
+        yield f"The setups differ in {', '.join(result.differences)}."
+
+
+def figures(result: Comparison) -> Iterator[Block]:
+    if any(entry.windows for entry in result.recordings):
+        yield _windows(result.recordings)
+    yield _rates(result.recordings)
+
+
+def tests(result: Comparison) -> Iterator[Block]:
+    return _one_pair(result.pairs[0]) if len(result.pairs) == 1 else _many_pairs(result.pairs)
+
+
+def disagreements(result: Comparison) -> Iterator[Block]:
+    answers = [entry.id for entry in result.recordings]
+    rows = [
+        [d.story_id, say.text(d.gold), *(say.text(d.answers.get(name)) for name in answers), say.text(d.title)]
+        for d in result.disagreements
+    ]
+    if rows:
+        yield Table("Stories on which the final decisions differ", ["story", "gold", *answers, "title"], rows, "<")
 
 
 def cautions(result: Comparison) -> Iterator[str]:
@@ -60,7 +71,9 @@ def _setting(value: object) -> str:
     return shown if len(shown) <= 60 else f"{shown[:57]}..."
 
 
-def _ranking(result: Comparison) -> Iterator[Block]:
+def ranking(result: Comparison) -> Iterator[Block]:
+    if len(result.recordings) < 3:
+        return
     entries = sorted(result.recordings, key=lambda e: (e.rank is None, e.rank, e.id))
     rows = [
         [
@@ -88,9 +101,9 @@ def _windows(entries: Sequence[Entry]) -> Table:
     title = "Accuracy by window, on every story: final / raw / majority baseline"
     if len(spans) > 50:
         spans, title = spans[-50:], f"{title} (the last 50 windows)"
-    figures = [{(w["first_cycle"], w["last_cycle"]): _window(w) for w in entry.windows} for entry in entries]
+    shown = [{(w["first_cycle"], w["last_cycle"]): _window(w) for w in entry.windows} for entry in entries]
     names, cycles = [entry.id for entry in entries], [f"{first}-{last}" for first, last in spans]
-    cells = [[own.get(span, MISSING) for span in spans] for own in figures]
+    cells = [[own.get(span, MISSING) for span in spans] for own in shown]
     if len(entries) > max(len(spans), 2):
         return Table(title, ["recording", *cycles], [[name, *row] for name, row in zip(names, cells, strict=True)])
     return Table(title, ["cycles", *names], zip(cycles, *cells, strict=True))
@@ -101,7 +114,8 @@ def _window(window: dict[str, Any]) -> str:
 
 
 def _rates(entries: Sequence[Entry]) -> Table:
-    columns = [_figures(entry) for entry in entries]
+    selective = any(entry.revealed_only for entry in entries)
+    columns = [_figures(entry, selective) for entry in entries]
     names = [
         name for name in dict.fromkeys(n for c in columns for n in c) if {c.get(name) for c in columns} != {MISSING}
     ]
@@ -112,16 +126,16 @@ def _rates(entries: Sequence[Entry]) -> Table:
     return Table(title, ["", *ids], zip(names, *cells, strict=True))
 
 
-def _figures(entry: Entry) -> dict[str, str]:
-    mark, figures = "*" * entry.revealed_only, {}
-    if entry.revealed_only:
-        figures["final accuracy, every story"] = say.rate(entry.accuracy)
+def _figures(entry: Entry, selective: bool) -> dict[str, str]:
+    mark, cells = "*" * entry.revealed_only, {}
+    if selective:
+        cells["final accuracy, every story"] = say.rate(entry.accuracy)
     for name, side in [("final", entry.final), ("raw", entry.raw)]:
-        figures[f"{name} accuracy"] = say.rate(side and side.accuracy, mark)
+        cells[f"{name} accuracy"] = say.rate(side and side.accuracy, mark)
         if side and entry.positive_label:
-            figures[f"{name} {entry.positive_label} recall"] = say.rate(side.recall, mark)
-            figures[f"{name} {entry.positive_label} precision"] = say.rate(side.precision, mark)
-    return figures | {"cost": say.dollars(entry.usd_total, entry.cost_estimated)}
+            cells[f"{name} {entry.positive_label} recall"] = say.rate(side.recall, mark)
+            cells[f"{name} {entry.positive_label} precision"] = say.rate(side.precision, mark)
+    return cells | {"cost": say.dollars(entry.usd_total, entry.cost_estimated)}
 
 
 def _one_pair(pair: Pair) -> Iterator[str]:
@@ -138,12 +152,13 @@ def paired(what: str, a: str, b: str, test: PairedTest, mark: str) -> str:
     if not test.scored:
         return f"{what}: no story can be scored; the answers differ on {test.differ}"
     accuracy_a, accuracy_b = (say.percent(right / test.scored) + mark for right in (test.right_a, test.right_b))
+    differ = f"{test.differ}, scored or not" if mark else test.differ
     outcome = f"difference {say.points(test.difference)}{mark} points"
     if test.p is not None:
         outcome += f" (95% interval {say.point_range(test.interval)}), exact McNemar p = {say.p_value(test.p)}{mark}"
     return (
         f"{what}, {test.scored} stories{mark}: {a} {accuracy_a}, {b} {accuracy_b}\n"
-        f"right for {a} only: {test.only_a}; for {b} only: {test.only_b}; the answers differ on {test.differ}\n"
+        f"right for {a} only: {test.only_a}; for {b} only: {test.only_b}; the answers differ on {differ}\n"
         f"{outcome}: {test.verdict}"
     )
 
@@ -162,8 +177,8 @@ def _many_pairs(pairs: Sequence[Pair]) -> Iterator[Block]:
 def _pair_row(pair: Pair, test: PairedTest) -> list[str]:
     mark = "*" * bool(pair.left_out)
     counts = map(str, (pair.shared + pair.unshared - test.scored, test.only_a, test.only_b, test.differ))
-    figures = say.point_range(test.interval), say.p_value(test.p), say.p_value(test.p_holm), test.verdict
-    return [pair.a, pair.b, f"{test.scored}{mark}", *counts, say.points(test.difference) + mark, *figures]
+    outcome = say.point_range(test.interval), say.p_value(test.p), say.p_value(test.p_holm), test.verdict
+    return [pair.a, pair.b, f"{test.scored}{mark}", *counts, say.points(test.difference) + mark, *outcome]
 
 
 def pair_rows(result: Comparison) -> Iterator[dict[str, Any]]:

@@ -38,4 +38,4 @@ def replicates(result: Replicates) -> Iterator[Block]:
                 f"its smallest possible p is {say.p_value(contrast.smallest_p)}. Four runs in each set would do."
             )
         if contrast.differences:
-            yield f"The runs' benchmarks differ in {', '.join(contrast.differences)}."
+            yield f"The runs differ in {', '.join(contrast.differences)}."

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from cyclotron_catalog.analysis.stats import Calibration, SideStats, Stats
 from cyclotron_catalog.presentation import blocks as say
-from cyclotron_catalog.presentation.blocks import MISSING, REVEALED_NOTE, Block, Table
+from cyclotron_catalog.presentation.blocks import REVEALED_NOTE, Block, Table
 from cyclotron_catalog.presentation.comparison import paired
 
 
@@ -53,10 +53,12 @@ def overview(result: Stats) -> Iterator[Block]:
         row("balanced accuracy", lambda side: say.percent(side.balanced_accuracy)),
         row("macro F1", lambda side: say.decimal(side.macro_f1)),
         *(row(f"{c} {field}", of_class(c, field)) for c in result.final.per_class for field in ("precision", "recall")),
-        row("Brier score", calibrated("brier")),
-        row("ECE", calibrated("ece")),
-        row("ECE if perfectly calibrated", calibrated("ece_if_calibrated")),
     ]
+    if any(side.calibration and side.calibration.n < side.n for side in columns.values()):
+        rows.append(row("answers with a confidence", lambda side: str(side.calibration.n if side.calibration else 0)))
+    if any(side.calibration for side in columns.values()):
+        figures = {"Brier score": "brier", "ECE": "ece", "ECE if perfectly calibrated": "ece_if_calibrated"}
+        rows += [row(name, calibrated(field)) for name, field in figures.items()]
     yield Table("Scores, with counts and 95% intervals", ["", *columns], rows)
     if result.final_vs_raw:
         yield paired("final against raw", "final", "raw", result.final_vs_raw, star)
@@ -110,5 +112,5 @@ def routing(name: str, calibration: Calibration, star: str) -> Iterator[Table]:
 
 
 def changes(result: Stats) -> str:
-    rubric, head = (say.text(cycles) or MISSING for cycles in (result.rubric_changes, result.head_changes))
+    rubric, head = (say.text(cycles) or "none" for cycles in (result.rubric_changes, result.head_changes))
     return f"The rubric changed at cycles: {rubric}\nThe head changed at cycles: {head}"
