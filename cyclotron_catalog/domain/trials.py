@@ -77,7 +77,8 @@ class Run(Struct):
 
     @property
     def ending(self) -> str:
-        return f"the {self.kind} {self.id} ended as {self.status}" + (f": {self.error}" if self.error else "")
+        ended = self.status if self.status in ("succeeded", "failed") else f"was {self.status}"
+        return f"the {self.kind} {self.id} {ended}" + (f": {self.error}" if self.error else "")
 
 
 class _Settings(Struct):
@@ -143,6 +144,7 @@ class TrialResult(Struct):
     provenance: dict[str, Count]
     conflicts: Count
     outside_labels: Count
+    majority_baseline: float | None
     scope: Count
     load_seconds: float
     engine_seconds: float

@@ -111,6 +111,7 @@ def _on_verdicts(result: Document) -> Iterator[Block]:
     headings = ["N", "agreement (95% interval)", "coverage", "among the answered", "macro F1", "not read"]
     yield Table(f"On the verdicts: agreement on {drawn} recorded decisions", headings, rows, ">")
     notes = ["These are the stories that people happened to decide, not a random sample of the collection."]
+    notes.append(f"Always giving the commonest verdict would agree on {say.percent(result['majority_baseline'])}.")
     if drawn < result["verdicts_total"]:
         notes.append(f"They were drawn from {result['verdicts_total']} verdicts (seed {result['seed']}).")
     notes.append(provenance(result["provenance"]))

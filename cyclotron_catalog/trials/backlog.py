@@ -25,7 +25,9 @@ class Backlog:
         self.conflicts = sum(conflict for *_, conflict in verdicts)
         self.undecided = [story for story in self.stories if story not in self.verdicts]
         self.labels = self.about.labels or dict.fromkeys(sorted(filter(None, set(self.verdicts.values()))), "")
-        stamped = db.execute("SELECT story_id, stamp, fit FROM decisions WHERE collection = ?", (name,))
+        # Oldest first, so the latest stays. This is the table's own order, and so faster than the decisions view.
+        query = "SELECT story_id, stamp, fit FROM decision_log WHERE collection = ? ORDER BY story_id, batch"
+        stamped = db.execute(query, (name,))
         self.stamps: dict[str, tuple[str, str | None]] = {story: (stamp, fit) for story, stamp, fit in stamped}
 
 

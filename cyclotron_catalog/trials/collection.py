@@ -10,13 +10,11 @@ import msgspec
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.trials import Collection, Story
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.ingest.labels import label_key, spellings
+from cyclotron_catalog.ingest.labels import MISSING_MARKS, label_key, spellings
 from cyclotron_catalog.ingest.tabular import key, read_sheet
 from cyclotron_catalog.ingest.text import file_hashes
 from cyclotron_catalog.store import layout, trial_files
 from cyclotron_catalog.store.files import MAX_FILE_BYTES, MAX_ROWS, Changes, Snapshot, read_input
-
-_MISSING_MARKS = {"na", "n/a", "#n/a", "nan", "null"}
 
 
 class Source:
@@ -57,15 +55,23 @@ def merged(db: sqlite3.Connection, root: str, name: str, new: Addition, warn: Ca
     about = _described(earlier or Collection("cyclotron-collection/v1"), new)
 
     before = {story.id: story.decision for story in stories.values() if story.decision}
+    known = [*sorted(set(before.values())), *_revealed_labels(db, about), *about.labels]
+    known += filter(None, [about.none_label])
     for story_id, row in new.source.rows.items():
         for column in about.former_decision_columns:
             row.pop(column, None)
         stories.setdefault(story_id, Story(story_id, {})).fields.update(row)
+    blanks, met = {mark for mark in MISSING_MARKS if label_key(mark) not in map(label_key, known)}, set()
     for story in stories.values():
-        story.decision = story.fields.pop(about.decision_column or "", story.decision)
-    known = [*sorted(set(before.values())), *_revealed_labels(db, about), *about.labels]
-    _respell(list(stories.values()), [*known, *filter(None, [about.none_label])])
+        decision = story.fields.pop(about.decision_column or "", None)
+        if decision in blanks:
+            met.add(decision)
+        elif decision:
+            story.decision = decision
+    _respell(list(stories.values()), known)
 
+    for mark in sorted(met):
+        warn(f"the decision {mark} is read as undecided; if it is not, add the file again with --none-label or --label")
     if changed := [i for i, decision in before.items() if label_key(decision) != label_key(stories[i].decision or "")]:
         warn(f"the file changes the decision of {len(changed)} stories, such as {changed[0]}")
     if earlier and about.decision_column not in (None, *new.source.columns) and about.columns != earlier.columns:
@@ -120,10 +126,5 @@ def _respell(stories: list[Story], known: list[str]) -> None:
     preferred = {label_key(label): label for label in known}
     commonest = spellings(story.decision for story in stories if story.decision)
     label_of = {spelling: preferred.get(label_key(spelling), label) for spelling, label in commonest.items()}
-    for mark in (spelling for spelling in label_of if label_key(spelling) in _MISSING_MARKS - preferred.keys()):
-        raise InputError(
-            f"the story {next(story.id for story in stories if story.decision == mark)} has the decision {mark!r}. "
-            f"Leave it blank if it is undecided; otherwise give --none-label {mark}, or declare it with --label"
-        )
     for story in stories:
         story.decision = label_of.get(story.decision or "")

@@ -16,7 +16,6 @@ import msgspec
 from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy.exc import IntegrityError
 
-from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.domain.trials import LIVE, Run
 from cyclotron_catalog.errors import BusyError, NotFoundError, suggestion
@@ -98,7 +97,7 @@ def finish(session: Session, run: Run, status: str, **outcome: Any) -> Run:
     elapsed = run.started_at and datetime.fromisoformat(ended) - datetime.fromisoformat(run.started_at)
     duration_ms = round(elapsed.total_seconds() * 1000) if isinstance(elapsed, timedelta) else None
     run = msgspec.structs.replace(run, status=status, finished_at=ended, duration_ms=duration_ms, **outcome)
-    data = encoding.pretty(msgspec.to_builtins(run))
+    data = msgspec.json.format(msgspec.json.encode(run, order="sorted")) + b"\n"
     session.commit({trial_files.run_path(run.id): data})
     return msgspec.json.decode(data, type=Run)
 

@@ -59,6 +59,7 @@ class Execution:
             raise
         except (Exception, SystemExit) as error:  # an engine may raise anything
             message = str(error) if isinstance(error, CatalogError) else f"{type(error).__name__}: {error}"
+            message = message.encode(errors="backslashreplace").decode()
             return self._finish("failed", error=message, error_fingerprint=_fingerprint(error))
         finally:
             stop.set()

@@ -50,6 +50,7 @@ def run_trial(deciders: Sequence[Decider], request: Document, checkpoint: Checkp
         "provenance": backlog.provenance,
         "conflicts": backlog.conflicts,
         "outside_labels": sum(label is not None and label not in backlog.labels for label in verdicts),
+        "majority_baseline": Confusion((label, None) for label in verdicts).majority_baseline,
         "scope": len(scope),
         "load_seconds": measuring.models.load_seconds,
         "engine_seconds": measuring.models.engine_seconds,

@@ -9,10 +9,12 @@ from cyclotron_catalog.trials.engines import Answer
 def fit(features: Any, verdicts: Sequence[str | None]) -> Callable[[Any], list[Answer]]:
     """Learn from rows of unit length. "No label applies" is a class like any other."""
     from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
     classes = sorted(set(verdicts), key=str)
     numbers = {label: number for number, label in enumerate(classes)}
-    model = LogisticRegression(C=10, max_iter=1000).fit(features, [numbers[verdict] for verdict in verdicts])
+    with threadpool_limits(1):  # on vectors this short, BLAS threads spend longer waiting than they save
+        model = LogisticRegression(C=10, max_iter=1000).fit(features, [numbers[verdict] for verdict in verdicts])
     return lambda rows: best(model.predict_proba(rows), classes)
 
 
