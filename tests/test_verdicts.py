@@ -1,0 +1,58 @@
+import pytest
+from trial_support import NAME, add_rows, verdicts
+
+OTHER = {"publish": "reject", "reject": "publish"}
+
+
+@pytest.fixture
+def half(empty):
+    """One selectively reviewed recording, with its corpus as the collection."""
+    run = empty.write_run(count=140, modes=["reject_half"])
+    empty.add("half", run)
+    empty.api.trials.add_collection(run.corpus, name=NAME)
+    return empty
+
+
+def revealed(desk, recording):
+    return dict(desk.rows("SELECT story_id, gold FROM outcomes WHERE revealed AND recording_id = :r", r=recording))
+
+
+def test_only_revealed_labels_are_verdicts_and_publishing_adds_none(half):
+    assert 0 < len(revealed(half, "half")) < 140
+    assert verdicts(half) == revealed(half, "half")
+    half.api.publish("half")
+    assert verdicts(half) == revealed(half, "half")
+
+
+def test_a_verdict_carries_the_provenance_of_its_recording(half):
+    source = half.read("half")["setup"]["corpus"]["label_provenance"]
+    assert half.api.trials.collections()[0]["provenance"] == {source: len(revealed(half, "half"))}
+
+
+def test_the_link_to_recordings_outlives_a_new_file(half):
+    add_rows(half, [{"id": "new", "title": "A new story", "decision": "publish"}])
+    assert verdicts(half) == revealed(half, "half") | {"new": "publish"}
+
+
+def test_the_column_wins_over_a_recording_and_the_conflict_is_counted(half):
+    (first, gold), (second, same), *_ = revealed(half, "half").items()
+    added = add_rows(half, [{"id": first, "decision": OTHER[gold]}, {"id": second, "decision": same.upper()}])
+    assert (verdicts(half)[first], verdicts(half)[second], added["conflicts"]) == (OTHER[gold], same, 1)
+
+
+def test_shared_story_ids_link_nothing_without_the_corpus(half):
+    story, gold = next(iter(revealed(half, "half").items()))
+    assert add_rows(half, [{"id": story, "title": "x"}], name="other")["verdicts"] == 0
+    add_rows(half, [{"id": story, "title": "x"}], name="other", corpus_ids=[half.read("half")["setup"]["corpus"]["id"]])
+    assert half.rows("SELECT story_id, label FROM verdicts WHERE collection = 'other'") == [(story, gold)]
+
+
+@pytest.mark.parametrize("newest", ["publish", "reject"])
+def test_the_newest_recording_wins(empty, newest):
+    hashes = []
+    for gold in OTHER:
+        file = empty.write("answers.csv", f"id,gold,label\na,{gold},publish\nb,publish,reject\n")
+        hashes.append(empty.api.import_predictions(file, id=gold, title=gold)["setup"]["corpus"]["sha256"])
+    empty.edit(OTHER[newest], lambda recording: recording.update(created="2020-01-01"))
+    added = add_rows(empty, [{"id": "a", "title": "A"}, {"id": "b", "title": "B"}], corpus_ids=hashes)
+    assert (verdicts(empty), added["conflicts"]) == ({"a": newest, "b": "publish"}, 1)
