@@ -313,6 +313,8 @@ class Catalog:
         """Make the folder `to` hold the published recordings and their index."""
         from cyclotron_catalog.store.export import export
 
+        if not os.fspath(to):
+            raise InputError("--to is empty; name the site's folder of recordings")
         return self._index.locked("export", lambda: export(self.path, _path(to), dry_run, self._warn))
 
     def check(self) -> builtins.list[Finding]:

@@ -66,7 +66,7 @@ class Index(Settings):
         except sqlite3.Error as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
                 raise BusyError(f"another program is writing to the index {self.index_path}; close it") from error
-            remedy = "check the disk's space and permissions, or delete that file: it is rebuilt from the recordings"
+            remedy = "check the disk's space and permissions, give another --index, or delete the file: it is rebuilt"
             raise StorageError(f"cannot use the index {self.index_path}: {error} ({remedy})") from error
         except OSError as error:
             raise StorageError(f"cannot use {error.filename or 'the disk'}: {error.strerror or error}") from error
@@ -82,6 +82,7 @@ class Index(Settings):
     def _open_if_fresh(self, scope: Scope) -> sqlite3.Connection | None:
         if database.is_blank(self.index_path) or os.path.exists(f"{self.root}/{layout.PLAN}"):
             return None
+        self.require_own_index()
         with ExitStack() as unless_fresh:
             db = unless_fresh.enter_context(closing(database.connect(self.index_path)))
             if database.revision(db, self.index_path) != database.HEAD or stale_units(db, self.root, scope):

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import stat
 from contextlib import closing, suppress
 
 from cyclotron_catalog.errors import StorageError
@@ -20,7 +21,14 @@ def connect(path: str) -> sqlite3.Connection:
 
 
 def is_blank(path: str) -> bool:
-    return not os.path.isfile(path) or os.path.getsize(path) == 0
+    """Whether a new index may be made here. A folder, a pipe or a device is somebody else's."""
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return True
+    if not stat.S_ISREG(status.st_mode):
+        raise not_ours(path)
+    return status.st_size == 0
 
 
 def revision(db: sqlite3.Connection, path: str) -> str | None:

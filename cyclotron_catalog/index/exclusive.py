@@ -1,6 +1,7 @@
 """Having the catalog to oneself."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,8 @@ from cyclotron_catalog.index import database
 from cyclotron_catalog.index.settings import Settings
 from cyclotron_catalog.store import journal, layout
 from cyclotron_catalog.store.lock import locked
+
+_OWNER_WAIT_S = 2.0
 
 
 @contextmanager
@@ -24,9 +27,18 @@ def lock(settings: Settings, purpose: str) -> Iterator[None]:
     with locked(path, purpose, settings.lock_timeout_s, settings.warn):
         if writable:
             journal.recover(root)
-        elif os.path.exists(f"{root}/{layout.PLAN}"):
-            raise StorageError(f"a change to {root} is unfinished; try again, or have its owner run any command")
+        else:
+            _await_owner(root, min(_OWNER_WAIT_S, settings.lock_timeout_s))
         yield
+
+
+def _await_owner(root: str, timeout_s: float) -> None:
+    """Only somebody who can write the catalog can finish a change. One who is alive takes moments."""
+    deadline = time.monotonic() + timeout_s
+    while os.path.exists(f"{root}/{layout.PLAN}"):
+        if time.monotonic() >= deadline:
+            raise StorageError(f"a change to {root} is unfinished; try again, or have its owner run any command")
+        time.sleep(0.01)
 
 
 def discard_damaged(settings: Settings) -> None:

@@ -55,8 +55,9 @@ class Session:
         steps = journal.plan(self.root, changes)
         if not steps:
             return False
-        if not layout.is_writable(self.root):
-            raise StorageError(f"cannot change the catalog {self.root}: it is read-only for this user")
+        if path := layout.read_only_part(self.root):
+            raise StorageError(f"cannot change the catalog: {path} is read-only for this user")
+        leave_note(Path(self.root, layout.ATTRIBUTES), "* -text\n")  # git's autocrlf would break the sha256 pins
         files_committed = False
         try:
             with self.transaction() as connection:
@@ -69,7 +70,6 @@ class Session:
             if not files_committed:
                 raise
             self.settings.warn(f"the change is saved, but the index must catch up later: {error.orig}")
-        leave_note(Path(self.root, layout.ATTRIBUTES), "* -text\n")  # git's autocrlf would break the sha256 pins
         return True
 
     def reindex(self, *, rebuild: bool) -> Reindexed:
@@ -108,12 +108,12 @@ class Session:
 def session(settings: Settings, purpose: str) -> Iterator[Session]:
     path = settings.index_path
     with lock(settings, purpose):
+        settings.require_own_index()
         if database.is_blank(path):
             database.delete(path)
-            if settings.ownership_mark:
-                leave_note(Path(settings.ownership_mark), "The index beside this file is rebuilt if it is damaged.\n")
         with closing(database.connect(path)) as db:
             revision = database.revision(db, path)
+            settings.mark_index()
             if revision is None:
                 db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")

@@ -31,7 +31,7 @@ def check_recordings(root: str, progress: Callable[[str, int, int], None]) -> li
         progress("checking", done, len(names))
         errors: list[Fault] = []
         warnings: list[Fault] = []
-        if os.path.lexists(f"{root}/{name}/{RECORDING}"):
+        if layout.holds_recording(root, name):
             try:
                 folder = Folder(Snapshot(root), name)
                 errors, warnings = list(_errors(folder)), list(_warnings(folder.recording))

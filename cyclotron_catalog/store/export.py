@@ -7,16 +7,15 @@ recordings and before any is removed, so at every moment it names only recording
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from cyclotron_catalog.domain import encoding, privacy
 from cyclotron_catalog.domain.names import FIXTURE, PREDICTIONS, RECORDING, Document
 from cyclotron_catalog.domain.recording import SCHEMA
-from cyclotron_catalog.errors import InputError, RefusedError, bullets
+from cyclotron_catalog.errors import InputError, RefusedError, StorageError, bullets
 from cyclotron_catalog.store import layout
-from cyclotron_catalog.store.files import MAX_DOCUMENT_BYTES, Snapshot, read_input, write_durably
+from cyclotron_catalog.store.files import MAX_DOCUMENT_BYTES, Snapshot, read_input, sync_folder, write_durably
 from cyclotron_catalog.store.folder import FaultError, Folder
 
 MARKER = ".cyclotron-recordings"
@@ -50,14 +49,30 @@ def export(root: str, site: Path, dry_run: bool, warn: Callable[[str], None]) ->
 
     changes = [ExportChange("update" if (site / path).exists() else "create", path) for path in writes]
     if not dry_run:
+        try:
+            _apply(root, site, writes, deletions)
+        except OSError as error:
+            problem = f"cannot write {error.filename2 or error.filename or site}: {error.strerror}"
+            raise StorageError(f"{problem}. No file is half written; mend that, and export again") from None
+    return Export(published, changes + [ExportChange("delete", path) for path in deletions])
+
+
+def _apply(root: str, site: Path, writes: dict[str, bytes | None], deletions: list[str]) -> None:
+    site.mkdir(parents=True, exist_ok=True)
+    staged = site / _STAGED
+    try:
         for path, data in writes.items():
             folder, _, name = path.partition("/")
-            _replace(site / path, Folder(Snapshot(root), folder).pinned(name) if data is None else data)
-        for path in deletions:
-            (site / path).unlink()
-            with suppress(OSError):
-                (site / path).parent.rmdir()  # stays while it holds anything else
-    return Export(published, changes + [ExportChange("delete", path) for path in deletions])
+            write_durably(str(staged), Folder(Snapshot(root), folder).pinned(name) if data is None else data)
+            (site / path).parent.mkdir(exist_ok=True)
+            os.replace(staged, site / path)
+            sync_folder(str((site / path).parent))
+    finally:
+        staged.unlink(missing_ok=True)
+    for path in deletions:
+        (site / path).unlink()
+        if not any((site / path).parent.iterdir()):
+            (site / path).parent.rmdir()
 
 
 def _validate(root: str, site: Path, warn: Callable[[str], None]) -> tuple[list[Document], dict[str, bytes | None]]:
@@ -83,18 +98,24 @@ def _validate(root: str, site: Path, warn: Callable[[str], None]) -> tuple[list[
         if (site / name).is_symlink() or (site / name).is_file():
             faults.append(f"{site / name} is a link or a file, where the recording's folder must go (move it away)")
         documents.append(document := privacy.public(folder.document))
-        if hidden := [key for key in document if document[key] != folder.document[key]]:
+        if document["id"] != name:
+            faults.append(f"{name} has a private deployment name in its id (add the run again under another id)")
+        elif hidden := [key for key in document if document[key] != folder.document.get(key)]:
             warn(f"{name}: a local path or deployment name in {', '.join(hidden)} is hidden in the export")
-        writes |= {
-            f"{name}/{file}": None for file in folder.pins if not _holds(site / name / file, folder.pinned(file))
-        }
-        if not _holds(site / name / RECORDING, data := encoding.pretty(document)):
-            writes[f"{name}/{RECORDING}"] = data
+        writes |= _differing(folder, encoding.pretty(document), site / name)
     if len(featured) > 1:
         faults.append(f"{' and '.join(featured)} are each featured (choose one with `publish ID --featured`)")
     if faults:
         raise RefusedError(bullets("cannot export", faults))
     return documents, writes
+
+
+def _differing(folder: Folder, document: bytes, home: Path) -> dict[str, bytes | None]:
+    """recording.json is replaced last. In a new folder, which no index names yet, it goes first: it is what lets a
+    later export know the folder as its own, should this one be killed."""
+    pinned = {f"{folder.name}/{file}": None for file in folder.pins if not _holds(home / file, folder.pinned(file))}
+    own = {} if _holds(home / RECORDING, document) else {f"{folder.name}/{RECORDING}": document}
+    return pinned | own if (home / RECORDING).exists() else own | pinned
 
 
 def _leaks(folder: Folder) -> Iterator[str]:
@@ -121,6 +142,8 @@ def _survey(root: str, site: Path) -> list[str]:
             document = _peek(folder / RECORDING)
             if "source" in document or document.get("status") in ("draft", "retired"):
                 raise RefusedError(f"cannot export to {site}: it holds a catalog, as {folder / RECORDING} shows")
+            if folder.parent == site and document.get("schema") != SCHEMA and layout.holds_recording(root, folder.name):
+                raise RefusedError(f"cannot export to {site}: no export wrote {folder / RECORDING}; move it away first")
             if folder.parent == site and (document.get("schema"), document.get("id")) == (SCHEMA, folder.name):
                 exported.append(folder.name)
     return sorted(exported)
@@ -131,7 +154,7 @@ def _leftovers(site: Path, present: list[str], documents: list[Document]) -> Ite
     pins_predictions = {document["id"]: document.get("predictions_sha256") for document in documents}
     for folder in present:
         if not pins_predictions.get(folder):
-            names = [PREDICTIONS] if folder in pins_predictions else [_STAGED, PREDICTIONS, FIXTURE, RECORDING]
+            names = [PREDICTIONS] if folder in pins_predictions else [PREDICTIONS, FIXTURE, RECORDING]
             yield from (f"{folder}/{name}" for name in names if (site / folder / name).is_file())
 
 
@@ -155,13 +178,3 @@ def _peek(path: Path) -> Document:
 
 def _holds(path: Path, data: bytes) -> bool:
     return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
-
-
-def _replace(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    staged = path.with_name(_STAGED)
-    try:
-        write_durably(str(staged), data)
-        os.replace(staged, path)
-    finally:
-        staged.unlink(missing_ok=True)

@@ -39,7 +39,8 @@ def _read(path: str | os.PathLike[str], limit: int) -> bytes:
 
 def signatures(root: str, paths: list[str]) -> dict[str, int]:
     """Size, mtime, ctime and inode of each file that exists, folded into an integer. Tuples of integers hash alike
-    in every process. Only ctime betrays an edit whose mtime was restored."""
+    in every process. Only ctime betrays an edit whose mtime was restored. A file that may exist, but is out of reach
+    behind a permission or a broken link, gets 0: it is unreadable, not absent."""
     found = {}
     root += "/"
     for path in paths:
@@ -47,7 +48,8 @@ def signatures(root: str, paths: list[str]) -> dict[str, int]:
             s = os.stat(root + path)
             found[path] = hash((s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino))
         except (FileNotFoundError, NotADirectoryError):
-            pass
+            if os.path.islink(root + path):
+                found[path] = 0
         except OSError:
             found[path] = 0
     return found

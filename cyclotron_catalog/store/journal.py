@@ -34,6 +34,7 @@ def plan(root: str, changes: Changes) -> list[Step]:
 
 def commit(root: str, steps: list[Step], changes: Changes) -> None:
     journal = Path(root, layout.JOURNAL)
+    recover(root)  # an earlier commit under the same lock may have left its folder
     try:
         journal.mkdir()
         for number, step in enumerate(steps):
@@ -45,13 +46,12 @@ def commit(root: str, steps: list[Step], changes: Changes) -> None:
                     shutil.copymode(target, f"{journal}/{number}")
         write_durably(f"{journal}/draft", msgspec.json.encode(steps))
         sync_folder(str(journal))
+        sync_folder(str(journal.parent))
+        os.replace(journal / "draft", Path(root, layout.PLAN))
     except OSError as error:
         shutil.rmtree(journal, ignore_errors=True)
         where = f" {error.filename}" if error.filename else f" in {root}"
         raise StorageError(f"cannot write{where}: {error.strerror}. Nothing was changed") from None
-    os.replace(journal / "draft", Path(root, layout.PLAN))
-    sync_folder(str(journal))
-    sync_folder(str(journal.parent))
     _finish(root, steps)
 
 
@@ -70,18 +70,21 @@ def recover(root: str) -> None:
 
 def _finish(root: str, steps: list[Step]) -> None:
     journal = Path(root, layout.JOURNAL)
-    left = []
+    left, edited = [], []
     for number, step in enumerate(steps):
         staged, found = journal / str(number), _hash(root, step.path)
-        if found == step.after or (step.after and not staged.exists()):
-            continue  # already moved into place: any edit since is an ordinary edit
-        if found != step.before:
-            raise RefusedError(
-                f"an interrupted change cannot be finished, because {root}/{step.path} was edited since. "
-                f"Undo that edit to let it finish, or delete {journal} to keep the files as they are and run `check`"
-            )
-        left.append((staged if step.after else None, Path(root, step.path)))
+        done = found == step.after or (step.after is not None and not staged.exists())
+        if not done:
+            left.append((staged if step.after else None, Path(root, step.path)))
+        if found != (step.after if done else step.before):
+            edited.append(step.path)
+    if left and edited:  # once every file is in place, an edit is an ordinary edit
+        raise RefusedError(
+            f"an interrupted change cannot be finished, because {root}/{edited[0]} was edited since. "
+            f"Undo that edit to let it finish, or delete {journal} to keep the files as they are and run `check`"
+        )
     try:
+        sync_folder(str(journal))  # the plan must last before any file moves
         for source, target in left:
             if source:
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -91,10 +94,10 @@ def _finish(root: str, steps: list[Step]) -> None:
         for folder in {Path(root, parent) for step in steps for parent in Path(step.path).parents}:
             if folder.is_dir():
                 sync_folder(str(folder))
+        Path(root, layout.PLAN).unlink()
     except OSError as error:
         raise StorageError(f"{error}. The change is saved in {journal}, and the next command finishes it") from None
-    Path(root, layout.PLAN).unlink()
-    shutil.rmtree(journal)
+    shutil.rmtree(journal, ignore_errors=True)
 
 
 def _hash(root: str, path: str) -> str | None:

@@ -9,6 +9,7 @@ import os
 
 from cyclotron_catalog.domain.names import RECORDING, RECORDING_FILES, is_id
 from cyclotron_catalog.errors import NotFoundError, suggestion
+from cyclotron_catalog.store.files import signatures
 
 LOCAL = ".cyclotron"
 INDEX = f"{LOCAL}/index.sqlite3"
@@ -22,7 +23,7 @@ ATTRIBUTES = ".gitattributes"
 
 def recording_folders(root: str) -> list[str]:
     """Every name that could be a recording's folder, in no order."""
-    return [name for name in os.listdir(root) if name[0] not in "._" and name.isprintable()]
+    return [name for name in os.listdir(root) if name[0] not in "._" and name.isprintable() and name != "lost+found"]
 
 
 def folders(root: str) -> list[str]:
@@ -71,8 +72,13 @@ def _listed(folder: str) -> list[str]:
     return os.listdir(folder) if os.path.isdir(folder) else []
 
 
+def holds_recording(root: str, folder: str) -> bool:
+    """Whether the folder has a recording.json, readable or not."""
+    return bool(signatures(root, [f"{folder}/{RECORDING}"]))
+
+
 def recording_ids(root: str) -> list[str]:
-    return sorted(name for name in recording_folders(root) if os.path.lexists(f"{root}/{name}/{RECORDING}"))
+    return sorted(name for name in recording_folders(root) if holds_recording(root, name))
 
 
 def require_catalog(root: str) -> None:
@@ -81,7 +87,8 @@ def require_catalog(root: str) -> None:
         return
     if not os.path.isdir(root):
         raise NotFoundError(f"the catalog {root} does not exist; check --catalog, or start one with `add` or `import`")
-    if not (recording_ids(root) or os.path.isdir(f"{root}/{COLLECTIONS}")) and recording_folders(root):
+    names = recording_folders(root)
+    if names and not any(holds_recording(root, name) for name in names) and not os.path.isdir(f"{root}/{COLLECTIONS}"):
         raise NotFoundError(f"{root} is not a catalog: no folder in it holds a {RECORDING}; check --catalog")
 
 
@@ -89,7 +96,7 @@ def existing(root: str, recording_id: str) -> str:
     """`recording_id`, if it names a folder of this catalog that holds a recording."""
     require_catalog(root)
     if is_id(recording_id):
-        if os.path.lexists(f"{root}/{recording_id}/{RECORDING}") or os.path.exists(f"{root}/{PLAN}"):
+        if holds_recording(root, recording_id) or os.path.exists(f"{root}/{PLAN}"):
             return recording_id  # an unfinished change may be about to create it
     elif recording_id in recording_ids(root):
         return recording_id  # a misnamed folder, whose fault the caller will report
@@ -101,9 +108,14 @@ def unknown_recording(root: str, recording_id: str) -> NotFoundError:
     return NotFoundError(f"no recording {recording_id!r} in {root}{hint}")
 
 
+def read_only_part(root: str) -> str | None:
+    """The first path that a change needs and this user cannot write. One command run with sudo can leave one."""
+    paths = (root, f"{root}/{LOCAL}", f"{root}/{INDEX}", f"{root}/{LOCK}")
+    return next((path for path in paths if not os.access(path, os.W_OK) and os.path.exists(path)), None)
+
+
 def is_writable(root: str) -> bool:
-    paths = (root, f"{root}/{LOCAL}", f"{root}/{INDEX}")
-    return all(os.access(path, os.W_OK) or not os.path.exists(path) for path in paths)
+    return read_only_part(root) is None
 
 
 def cache_index(root: str) -> str:

@@ -21,12 +21,18 @@ def publish(folder: Folder, featured: bool, rivals: Iterable[Folder]) -> Changes
     for rival in rivals:
         changes |= withdraw(rival)
     featured = featured or (recording.featured and recording.status == "published")
-    return changes | folder.rewritten(folder.document | {"status": "published", "featured": featured})
+    return changes | _moved(folder, "published", featured)
 
 
 def withdraw(folder: Folder, status: str | None = None) -> Changes:
     """Clear the featured flag, and move to `status` if one is given."""
-    return folder.rewritten(folder.document | {"status": status or folder.recording.status, "featured": False})
+    return _moved(folder, status or folder.recording.status, featured=False)
+
+
+def _moved(folder: Folder, status: str, featured: bool) -> dict[str, bytes]:
+    if (status, featured) == (folder.recording.status, folder.recording.featured):
+        return {}
+    return folder.rewritten(folder.document | {"status": status, "featured": featured})
 
 
 def description(
