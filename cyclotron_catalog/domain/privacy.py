@@ -10,9 +10,11 @@ FOUNDRY_MODEL = "microsoft-decision-1"
 _HIDDEN_PATH = "[local path]"
 
 # Inside a sentence only the usual roots count as local: /blog/post may be a link on the site.
-_ROOTS = "home|Users|root|tmp|private|var|mnt|media|Volumes|srv|opt|scratch|work|workspace"
+_ROOTS = "home|Users|root|tmp|private|var|mnt|media|Volumes|srv|opt|scratch|work|workspace|workspaces|usr|etc"
 _LOCAL_PATH = re.compile(
-    rf"""\A/[^/\s]+/\S+\Z | (?<![\w/.~-]) (?: file:// | ~/ | [A-Za-z]:\\ | /(?:{_ROOTS})/ ) [^\s"'<>]* [\w/\\]""",
+    rf"""\A/[^/\s]+/\S+\Z
+    | (?<![\w/.~-]) (?: file:// | ~/ | [A-Za-z]:[\\/] | \\\\[\w.-]+\\ | /(?:{_ROOTS})/ )
+      [^\s"'<>]* [\w/\\]""",
     re.VERBOSE,
 )
 
@@ -44,14 +46,21 @@ def redact(value: Any, private: Mapping[str, str]) -> Any:
     """A copy of JSON-like data without local paths, and with each `private` string replaced where it stands whole."""
     if isinstance(value, str):
         for secret, stand_in in private.items():
-            if secret in value:
-                value = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", stand_in, value)
+            value = stand_in.join(_split(value, secret))
         return _LOCAL_PATH.sub(_HIDDEN_PATH, value)
     if isinstance(value, dict):
-        return {key: redact(item, private) for key, item in value.items()}
+        return {redact(key, {}): redact(item, private) for key, item in value.items()}
     if isinstance(value, list):
         return [redact(item, private) for item in value]
     return value
+
+
+def mentions(text: str, private: Mapping[str, str]) -> bool:
+    return any(len(_split(text, secret)) > 1 for secret in private)
+
+
+def _split(text: str, secret: str) -> list[str]:
+    return re.split(rf"(?<!\w){re.escape(secret)}(?!\w)", text) if secret in text else [text]
 
 
 def public(document: Document) -> Document:

@@ -72,6 +72,7 @@ class Setup(Struct):
     optimizer_model: str | None = None
     starting_rubric: str | None = None
     window_size: Count | None = None
+    parameters: Document | None = None
     review: Review | None = None
     labels: tuple[str, ...] = LABELS
     positive_label: str | None = LABELS[0]

@@ -13,7 +13,7 @@ from cyclotron_catalog.store.files import read_input
 class Manifest(Struct):
     dataset: str
     actual_count: int | None = None
-    dataset_revision: str | int | None = None
+    dataset_revision: str | int | float | None = None
     license: str | None = None
     license_url: str | None = None
     label_disclosure: str | None = None
@@ -25,7 +25,7 @@ class Manifest(Struct):
 
     @property
     def file_sha256(self) -> str | None:
-        return (self.operational_sha256 or self.sha256 or "").lower() or None
+        return (self.operational_sha256 or self.sha256 or "").strip().lower() or None
 
 
 class Story(Struct):
@@ -46,7 +46,7 @@ def read_corpus(path: Path, expected: dict[str, str | None]) -> dict[str, Story]
     """The stories by id. `expected` holds the hash that the file must have, by who says so."""
     data = read_input(path)
     stories: dict[str, Story] = {}
-    for number, story in json_lines(data, path, Story):
+    for number, story in json_lines(data, path, Story, of_engine=True):
         if not story.gold:
             raise InputError(f"{path}, line {number} has neither simulated_label nor label")
         if stories.setdefault(str(story.id), story) is not story:

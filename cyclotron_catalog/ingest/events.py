@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-import msgspec
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from cyclotron_catalog.domain.encoding import parsing
 from cyclotron_catalog.domain.fixture import Probabilities
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.prices import Call
+from cyclotron_catalog.ingest.text import engine_json
 
 _EVENTS_PER_READ = 500  # a long read lock would stall, and has killed, a live run
+_Tokens = Annotated[int, Meta(ge=0, le=2**53)] | None
 
 
 class Provenance(Struct, omit_defaults=True):
@@ -54,14 +55,14 @@ class _FeedbackEvent(Struct):
 
 
 class _TokenDetails(Struct):
-    cached_tokens: int | None = None
+    cached_tokens: _Tokens = None
 
 
 class _Usage(Struct):
-    prompt_tokens: int | None = None
-    input_tokens: int | None = None
-    completion_tokens: int | None = None
-    output_tokens: int | None = None
+    prompt_tokens: _Tokens = None
+    input_tokens: _Tokens = None
+    completion_tokens: _Tokens = None
+    output_tokens: _Tokens = None
     prompt_tokens_details: _TokenDetails | None = None
 
 
@@ -95,16 +96,16 @@ def read_events(path: Path) -> EventLog:
 
 
 def _take(log: EventLog, payload: bytes) -> None:
-    event = msgspec.json.decode(payload, type=_Event)
+    event = engine_json(payload, _Event)
     match event.kind, event.cycle_number:
         case "decision-response", cycle:
             log.decision_calls.append(_call(cycle, payload))
         case "optimizer-response", cycle:
             log.optimizer_calls.append(_call(cycle, payload))
         case "prediction", int(cycle):
-            log.predictions[cycle] = msgspec.json.decode(payload, type=PredictionEvent)
+            log.predictions[cycle] = engine_json(payload, PredictionEvent)
         case "human-feedback", int(cycle) if event.action == "submitted":
-            log.rationales[cycle] = msgspec.json.decode(payload, type=_FeedbackEvent).feedback.edit_comment_value
+            log.rationales[cycle] = engine_json(payload, _FeedbackEvent).feedback.edit_comment_value
         case "cycle-started", int(cycle):
             log.started.setdefault(cycle, _moment(event))
         case "cycle-completed", int(cycle):
@@ -119,14 +120,17 @@ def _moment(event: _Event) -> datetime:
 
 
 def _call(cycle: int | None, payload: bytes) -> Call:
-    usage = msgspec.json.decode(payload, type=_Response).usage or _Usage()
-    return Call(
+    usage = engine_json(payload, _Response).usage or _Usage()
+    call = Call(
         cycle=cycle,
         input=usage.prompt_tokens or usage.input_tokens or 0,
         cached=(usage.prompt_tokens_details or _TokenDetails()).cached_tokens or 0,
         output=usage.completion_tokens or usage.output_tokens or 0,
         reported=usage != _Usage(),
     )
+    if call.cached > call.input:
+        raise ValueError(f"it has {call.cached} cached tokens, of only {call.input} input tokens")
+    return call
 
 
 def _payloads(path: Path) -> Iterator[tuple[int, bytes]]:

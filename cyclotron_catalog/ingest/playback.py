@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from cyclotron_catalog.domain import calibration
+from cyclotron_catalog.domain import calibration, privacy
 from cyclotron_catalog.domain.calibration import Answer
 from cyclotron_catalog.domain.fixture import most_probable
 from cyclotron_catalog.domain.metrics import Confusion
@@ -108,7 +108,8 @@ def _usage(roles: dict[str, Role]) -> Document:
 
 def _cycle(step: Step, log: EventLog) -> Document:
     result, prediction, story = step
-    revealed = {"actual": result.human_label, "simulated_reviewer_rationale": log.rationales.get(result.cycle_number)}
+    rationale = privacy.redact(log.rationales.get(result.cycle_number), {})
+    revealed = {"actual": result.human_label, "simulated_reviewer_rationale": rationale}
     metrics = result.metrics or Metrics()
     return {
         "n": result.cycle_number,
@@ -127,9 +128,9 @@ def _cycle(step: Step, log: EventLog) -> Document:
             "id": str(story.id),
             "title": story.title,
             "excerpt": f"A story headlined \u201c{story.title}\u201d.",
-            "source_url": story.source_url,
+            "source_url": _public_url(story.source_url),
             "license": story.license,
-            "license_url": story.license_url,
+            "license_url": _public_url(story.license_url),
             "modification_notice": "Only the title is shown; the story's text is left out.",
         },
         **(revealed if result.human_label is not None else {}),
@@ -140,6 +141,11 @@ def _cycle(step: Step, log: EventLog) -> Document:
         "events": [_event(o.result) for o in result.outcomes or [] if o.result and o.result.stage],
         "requests": result.requests,
     }
+
+
+def _public_url(url: str | None) -> str | None:
+    """A story that was read from the local disk has no address to show."""
+    return url if privacy.redact(url, {}) == url else None
 
 
 def _event(result: StepResult) -> Document:

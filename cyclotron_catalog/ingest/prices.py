@@ -11,7 +11,7 @@ import msgspec
 
 from cyclotron_catalog.domain.encoding import parsing
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.privacy import FOUNDRY_MODEL
+from cyclotron_catalog.domain.privacy import FOUNDRY_MODEL, redact
 from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.ingest.text import decode
 from cyclotron_catalog.store.files import MIB, read_input
@@ -35,7 +35,7 @@ class Price(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     input: Dollars
     output: Dollars
     cached_input: Dollars | None = None
-    above_input_tokens: int | None = None
+    above_input_tokens: Annotated[int, msgspec.Meta(ge=0)] | None = None
     above_input: Dollars | None = None
     above_output: Dollars | None = None
     source: str = "A price supplied with the run."
@@ -68,6 +68,12 @@ class Tariff(NamedTuple):
         fields = {key: value for key, value in msgspec.structs.asdict(self.price).items() if value is not None}
         named = {f"{key}_usd_per_mtok" if key.endswith("put") else key: value for key, value in fields.items()}
         return {"model": self.model} | named
+
+    def without(self, secrets: dict[str, str]) -> "Tariff":
+        """A user's price may be listed under a private deployment's name, which the table holds in lower case."""
+        secrets = secrets | {name.lower(): stand_in for name, stand_in in secrets.items()}
+        price = msgspec.structs.replace(self.price, source=redact(self.price.source, secrets))
+        return self._replace(model=redact(self.model, secrets), price=price)
 
     def usage(self, calls: Sequence[Call]) -> Document:
         price = self.price
@@ -123,7 +129,10 @@ def read_prices(path: Path) -> dict[str, Price]:
     prices = {}
     for name, table in tables.items():
         with parsing(f"the price of {name} in {path}"):
-            prices[name.lower()] = msgspec.convert({k.lower(): v for k, v in table.items()}, Price, strict=False)
+            model, fields = name.strip().lower(), {key.lower(): value for key, value in table.items()}
+            if model in prices or len(fields) < len(table):
+                raise ValueError("it is given twice, as capitals make no difference")
+            prices[model] = msgspec.convert(fields, Price, strict=False)
     return prices
 
 

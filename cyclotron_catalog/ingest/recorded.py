@@ -40,11 +40,15 @@ class RunRequest(NamedTuple):
 def run_files(described: Document, request: RunRequest, warn: Callable[[str], None]) -> dict[str, bytes]:
     """`described` holds the id, title, summary, notices and tags. The small files are checked before the large."""
     protocol = run.read_protocol(request.run_dir)
+    _require_no_secret(described, protocol)
     manifest = read_document(request.corpus_manifest, Manifest)
     stories = _corpus(request, manifest, protocol)
     own_prices = read_prices(request.prices) if request.prices else {}
     decision = tariff(own_prices, request.decision_model_price, protocol.model, protocol.decision_provider)
     optimizer = tariff(own_prices, request.optimizer_price, protocol.optimizer_model)
+    if own_prices and not {decision.model, optimizer.model} & own_prices.keys():
+        warn(f"no price in {request.prices} was used; it has {', '.join(own_prices)}")
+    decision, optimizer = (billed.without(protocol.secrets) for billed in (decision, optimizer))
     mode = run.choose_mode(request.run_dir, request.mode)
     if request.mode is None and len(found := run.modes(request.run_dir)) > 1:
         warn(f"the run has the modes {', '.join(found)}; taking {mode} (--mode picks another)")
@@ -58,8 +62,12 @@ def run_files(described: Document, request: RunRequest, warn: Callable[[str], No
         "decision_model": Role(decision, [c for c in log.decision_calls if (c.cycle or 0) <= len(steps)]),
         "optimizer": Role(optimizer, [c for c in log.optimizer_calls if (c.cycle or 0) <= len(steps)]),
     }
-    policy = privacy.redact(results.feedback_policy or {}, {})
+    policy = privacy.redact(results.feedback_policy or {}, protocol.secrets)
     scenario = playback.scenario(steps, log, roles, policy, request.window_size)
+    for cycle in scenario["cycles"]:
+        cycle["calibration"] = privacy.redact(cycle["calibration"], protocol.secrets)
+    if untitled := sum(not step.story.title for step in steps):
+        warn(f"{untitled} of the stories have no `title` in {request.corpus}, so the site shows none for them")
 
     reviewed = sum(step.result.human_label is not None for step in steps)
     policy_name = policy.get("mode") or (protocol.modes[0] if len(protocol.modes) == 1 else mode)
@@ -68,6 +76,8 @@ def run_files(described: Document, request: RunRequest, warn: Callable[[str], No
     commit = request.engine_commit or protocol.engine_commit
     if not commit:
         warn("the engine commit is unknown: protocol.json has none, and --engine-commit was not given")
+    if not manifest.file_sha256:
+        warn(f"{request.corpus_manifest} has no operational_sha256, so there is no benchmark until `upgrade` finds it")
     first_rubric = min((cycle for cycle in log.rubric_cycles if cycle <= len(steps)), default=None)
     document = described | {
         "setup": setup,
@@ -81,6 +91,13 @@ def run_files(described: Document, request: RunRequest, warn: Callable[[str], No
     if request.cycles is not None:
         header["cycle_cut"] = {"cycles": len(steps), "recorded_cycles": len(results.cycles)}
     return draft_files(document, privacy.redact(header, {}) | {"scenarios": {"run": scenario}})
+
+
+def _require_no_secret(described: Document, protocol: run.Protocol) -> None:
+    """The name is stored nowhere, so an export could not know to hide it."""
+    for field, value in described.items():
+        if privacy.mentions(value if isinstance(value, str) else "\n".join(value), protocol.secrets):
+            raise InputError(f"the {field} holds the name of the private deployment; write {protocol.model} instead")
 
 
 def _corpus(request: RunRequest, manifest: Manifest, protocol: run.Protocol) -> dict[str, Story]:
@@ -152,12 +169,6 @@ def _setup(protocol: run.Protocol, manifest: Manifest, request: RunRequest, stor
         "idea_screening": protocol.idea_screening if (protocol.idea_screening or {}).get("enabled") else None,
     } | {name: getattr(protocol, name) for name in optional if getattr(protocol, name) is not None}
     setup = {
-        "corpus": {
-            "id": manifest.corpus or manifest.dataset,
-            "stories": stories,
-            "sha256": manifest.file_sha256,
-            "label_provenance": manifest.label_provenance or _disclosure(manifest),
-        },
         "decision_model": protocol.model,
         "decision_provider": protocol.decision_provider,
         "decision_model_detail": model_detail(
@@ -169,9 +180,13 @@ def _setup(protocol: run.Protocol, manifest: Manifest, request: RunRequest, stor
         "starting_rubric": kind,
         "window_size": request.window_size,
     } | ({} if kind == "blank" else {"starting_rubric_text": rubric})
-    if protocol.decision_provider == "foundry":
-        setup = privacy.redact(setup, privacy.deployment_secret(protocol.decision_model))
-    return setup
+    corpus = {
+        "id": manifest.corpus or manifest.dataset,
+        "stories": stories,
+        "sha256": manifest.file_sha256,
+        "label_provenance": manifest.label_provenance or (_disclosure(manifest) if manifest.label_disclosure else None),
+    }
+    return {"corpus": corpus} | (privacy.redact(setup, protocol.secrets) if protocol.secrets else setup)
 
 
 def _disclosure(manifest: Manifest) -> str:

@@ -1,17 +1,15 @@
 """A run directory's protocol, card and results. The structs name what is needed, so the bulk is never built."""
 
-import codecs
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec import Struct, field
 
 from cyclotron_catalog.domain.encoding import parsing
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.privacy import public_model
+from cyclotron_catalog.domain.privacy import deployment_secret, public_model
 from cyclotron_catalog.errors import InputError, NotFoundError
-from cyclotron_catalog.ingest.text import read_document
+from cyclotron_catalog.ingest.text import engine_json, read_document
 from cyclotron_catalog.store.files import MIB, read_input
 
 MAX_RESULTS_BYTES = 16 * 1024 * MIB
@@ -44,6 +42,10 @@ class Protocol(Struct):
     @property
     def model(self) -> str | None:
         return public_model(self.decision_provider, self.decision_model)
+
+    @property
+    def secrets(self) -> dict[str, str]:
+        return deployment_secret(self.decision_model) if self.decision_provider == "foundry" else {}
 
 
 class Calibration(Struct):
@@ -107,9 +109,9 @@ def read_protocol(run_dir: Path) -> Protocol:
 
 
 def read_revision(run_dir: Path) -> str | None:
-    """What follows the last --decision-revision on the run's card."""
-    path, revision = Path(f"{run_dir}.card.json"), None
-    argv = [str(word) for word in read_document(path, _Card).argv] if path.exists() else []
+    """What follows the last --decision-revision on the run's card, which lies beside the run or a link to it."""
+    cards = [path for run in (run_dir, run_dir.resolve()) if (path := Path(f"{run}.card.json")).exists()]
+    argv, revision = [str(word) for word in read_document(cards[0], _Card).argv] if cards else [], None
     for word, following in zip(argv, [*argv[1:], None], strict=False):
         flag, equals, value = word.partition("=")
         if flag == "--decision-revision":
@@ -139,7 +141,7 @@ def read_results(folder: Path) -> Results:
     path = folder / RESULTS
     data = read_input(path, MAX_RESULTS_BYTES)
     with parsing(str(path)):
-        results = msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8), type=Results)
+        results = engine_json(data, Results)
     numbers = [cycle.cycle_number for cycle in results.cycles]
     if not numbers:
         raise InputError(f"{path} holds no cycles")

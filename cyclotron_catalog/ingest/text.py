@@ -1,6 +1,7 @@
 """Reading the small text files that people save by hand."""
 
 import codecs
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -25,7 +26,17 @@ def decode(data: bytes, path: Path) -> str:
         return data.decode("utf-8-sig")
 
 
-def json_lines(data: bytes, path: Path, shape: type[T]) -> Iterator[tuple[int, T]]:
+def engine_json(data: bytes | str, shape: type[T]) -> T:
+    """JSON as Python writes and reads it, which allows NaN and half a surrogate pair. NaN becomes null."""
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except msgspec.ValidationError:
+        raise
+    except msgspec.DecodeError:
+        return msgspec.convert(json.loads(data, parse_constant=lambda _: None), shape)
+
+
+def json_lines(data: bytes, path: Path, shape: type[T], *, of_engine: bool = False) -> Iterator[tuple[int, T]]:
     """Each line that is not blank, with its number. Only a line feed ends a line: U+2028 may stand in a string."""
     require_few_rows(data.count(b"\n"), path)
     parse, number = msgspec.json.Decoder(shape).decode, 0
@@ -33,8 +44,8 @@ def json_lines(data: bytes, path: Path, shape: type[T]) -> Iterator[tuple[int, T
     try:
         for number, line in enumerate(text.split("\n"), 1):
             if line and not line.isspace():
-                yield number, parse(line)
-    except (msgspec.MsgspecError, RecursionError):
+                yield number, engine_json(line, shape) if of_engine else parse(line)
+    except (ValueError, msgspec.MsgspecError, RecursionError):
         with parsing(f"{path}, line {number}", data):
             raise
 
