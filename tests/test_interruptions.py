@@ -1,0 +1,169 @@
+"""A kill or a full disk at any step leaves the catalog wholly old or wholly new."""
+
+import json
+import shutil
+import signal
+
+import pytest
+from small import add_args, delete_index, ids, make_old
+from support import Desk, files_under, index_contents
+
+from cyclotron_catalog import RefusedError
+
+pytest_plugins = ["launcher", "small"]
+
+
+@pytest.fixture(params=["add", "replace", "feature", "upgrade"])
+def change(request, pair, run):
+    """The arguments of a command that changes several files."""
+    pair.api.publish("a", featured=True)
+    if request.param == "upgrade":
+        make_old(pair, "b")
+    return {
+        "add": add_args(run, "c"),
+        "replace": add_args(run, "a", "--replace", "--cycles", 20),
+        "feature": ["publish", "b", "--featured"],
+        "upgrade": ["upgrade", "b"],
+    }[request.param]
+
+
+def copy(desk, name):
+    twin = Desk(desk.folder / name)
+    shutil.rmtree(twin.folder, ignore_errors=True)
+    shutil.copytree(desk.path, twin.path)
+    return twin
+
+
+def state(desk):
+    """What the next command finds."""
+    return index_contents(desk.api), desk.files()
+
+
+def finished(launch, desk, args, **faults):
+    twin = copy(desk, "finished")
+    outcome = launch(twin, *args, **faults)
+    assert outcome.code == 0, outcome.stderr
+    return twin, range(1, outcome.steps + 1)
+
+
+def assert_old_then_new(found, old, new):
+    committed = found.index(new)
+    assert old != new
+    assert committed > 0
+    assert found == [old] * committed + [new] * (len(found) - committed)
+
+
+def test_a_kill_at_any_step_is_all_or_nothing_even_if_the_index_is_then_deleted(launch, pair, change):
+    old, found, torn = state(pair), [], 0
+    done, steps = finished(launch, pair, change)
+    for step in steps:
+        victim = copy(pair, "victim")
+        assert launch(victim, *change, kill_at=step).code == -signal.SIGKILL
+        torn += victim.files() not in (old[1], done.files())
+        without_index = copy(victim, "without-index")
+        delete_index(without_index)
+        found.append(state(victim))
+        assert state(without_index) == found[-1], step
+    assert_old_then_new(found, old, state(done))
+    assert torn, "no kill fell between two files"
+
+
+def test_a_disk_that_fills_at_any_step_is_all_or_nothing_and_says_which(launch, pair, change):
+    old, found = state(pair), []
+    done, steps = finished(launch, pair, change, full_at=0)
+    for step in steps:
+        victim = copy(pair, "victim")
+        outcome = launch(victim, *change, full_at=step)
+        found.append(state(victim))
+        assert outcome.code == 1
+        assert "No space left" in outcome.stderr
+        assert ("The change is saved" in outcome.stderr) == (found[-1] != old), step
+    assert_old_then_new(found, old, state(done))
+
+
+def test_writes_cut_short_by_the_kernel_lose_nothing(launch, pair, run):
+    change, old = add_args(run, "a", "--replace", "--cycles", 20), state(pair)
+    new, found = state(finished(launch, pair, change)[0]), []
+    for size_limit in (0, 1000, 20_000, 40_000, 70_000, 100_000, 10**7):
+        victim = copy(pair, "victim")
+        outcome = launch(victim, *change, size_limit=size_limit)
+        found.append(state(victim))
+        assert (outcome.code == 0) == (found[-1] == new)
+        assert "damaged" not in outcome.stderr + "".join(victim.warnings)
+    assert_old_then_new(found, old, new)
+
+
+def test_a_kill_while_the_index_is_first_built_does_no_harm(launch, pair):
+    expected = state(pair)
+    shutil.rmtree(pair.path / ".cyclotron")
+    for step in finished(launch, pair, ["list"])[1]:
+        victim = copy(pair, "victim")
+        assert launch(victim, "list", kill_at=step).code == -signal.SIGKILL
+        assert state(victim) == expected
+
+
+@pytest.fixture
+def half_featured(launch, pair):
+    """Killed after `a` lost its flag, and before `b` gained it."""
+    pair.api.publish("a", featured=True)
+    for step in finished(launch, pair, ["publish", "b", "--featured"])[1]:
+        victim = copy(pair, "victim")
+        launch(victim, "publish", "b", "--featured", kill_at=step)
+        if not victim.read("a")["featured"]:
+            assert not victim.read("b")["featured"]
+            return victim
+    pytest.fail("no kill fell between the two files")
+
+
+def test_a_kill_during_the_recovery_is_recovered_too(launch, half_featured):
+    done, steps = finished(launch, half_featured, ["list"])
+    assert ids(done.api, featured=True) == ["b"]
+    for step in steps:
+        victim = copy(half_featured, "again")
+        assert launch(victim, "list", kill_at=step).code == -signal.SIGKILL
+        assert state(victim) == state(done)
+
+
+@pytest.mark.parametrize("edited", "ab")
+def test_an_edit_after_a_kill_stops_the_recovery_and_is_kept(half_featured, edited):
+    half_featured.edit(edited, lambda recording: recording.update(title="Mine"))
+    with pytest.raises(RefusedError, match=f"{edited}/recording.json was edited"):
+        half_featured.api.list()
+    shutil.rmtree(half_featured.path / ".cyclotron/journal")
+    assert ids(half_featured.api, search="mine") == [edited]
+
+
+def test_a_killed_export_never_lists_a_missing_recording_and_leaves_no_draft_behind(launch, pair, run):
+    pair.add("c", run, window_size=10)
+    before, site = pair.folder / "before", pair.folder / "site"
+    export = ["export-published", "--to", site]
+    pair.api.publish("a")
+    pair.api.export_published(before)
+    pair.api.unpublish("a")
+    pair.api.publish("b")
+    later = copy(pair, "later")
+    later.api.unpublish("b")
+    later.api.publish("c")
+    later.api.export_published(pair.folder / "expected")
+
+    shutil.copytree(before, site)
+    for step in range(1, launch(pair, *export).steps + 1):
+        shutil.rmtree(site)
+        shutil.copytree(before, site)
+        assert launch(pair, *export, kill_at=step).code == -signal.SIGKILL
+        (listed,) = json.loads((site / "index.json").read_bytes())["recordings"]
+        assert len(files_under(site / listed["id"])) == 3
+        later.api.export_published(site)
+        assert files_under(site) == files_under(pair.folder / "expected"), step
+
+
+def test_an_export_to_a_full_disk_leaves_the_site_whole(launch, pair):
+    site = pair.folder / "site"
+    pair.api.publish("a")
+    pair.api.export_published(site)
+    before = files_under(site)
+    pair.api.edit("a", title="New")
+    outcome = launch(pair, "export-published", "--to", site, size_limit=1000)
+    assert outcome.code == 1
+    assert str(site) in outcome.stderr
+    assert files_under(site) == before
