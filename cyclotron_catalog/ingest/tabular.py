@@ -128,11 +128,7 @@ def _from_delimited(path: Path, text: str, required: Sequence[str], *, quoted: b
                 raise sheet.error(reader.line_num, f"two columns are named {heading!r}")
             sheet.headings.update({column: heading} if column else {})
         for cells in reader:
-            if "".join(cells[len(keys) :]).strip():
-                problem = f"{len(cells)} cells under {len(keys)} headings; quote any cell that holds {separator!r}"
-                raise sheet.error(reader.line_num, problem)
-            if len(cells) == 1 < len(keys) and cells[0].strip():
-                problem = f"{cells[0]!r:.60} stands alone under {len(keys)} headings; complete the row, or delete it"
+            if problem := _misshapen(cells, len(keys), separator):
                 raise sheet.error(reader.line_num, problem)
             row = {
                 column: value for column, cell in zip(keys, cells, strict=False) if column and (value := cell.strip())
@@ -144,6 +140,16 @@ def _from_delimited(path: Path, text: str, required: Sequence[str], *, quoted: b
             return _from_delimited(path, text, required, quoted=False)
         raise sheet.error(reader.line_num, f"{error}; check the quotes at or above this line") from None
     return sheet
+
+
+def _misshapen(cells: list[str], width: int, separator: str) -> str | None:
+    if "".join(cells[width:]).strip():
+        return f"{len(cells)} cells under {width} headings; quote any cell that holds {separator!r}"
+    if len(cells) == 1 < width and cells[0].strip():
+        return f"{cells[0]!r:.60} stands alone under {width} headings; complete the row, or delete it"
+    if separator == "\t" and any("\n" in cell and cell.count("\t") >= width - 1 for cell in cells):
+        return "a quote that opens above this line seems to swallow whole rows; close it there, or save the file as CSV"
+    return None
 
 
 def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int]:
