@@ -1,0 +1,129 @@
+"""Files of predictions as people and tools really save them."""
+
+import json
+
+import pytest
+
+from cyclotron_catalog import InputError
+
+CLEAN = 'id,gold,label,prob_yes,title\n007,yes,yes,0.9,"Café, again"\n8,no,yes,0.6,B\n9,,no,0.25,C\n10,no,,,D\n'
+STORIES = [
+    ("007", "Café, again", "yes", "yes", 0.9),
+    ("8", "B", "no", "yes", 0.6),
+    ("9", "C", None, "no", 0.75),
+    ("10", "D", "no", None, None),
+]
+RECORDS = [
+    {"id": "007", "gold": "yes", "label": "yes", "probabilities": {"yes": 0.9, "no": 0.1}, "title": "Café, again"},
+    {"id": 8, "gold": "no", "label": "yes", "probabilities": {"yes": 0.6, "no": 0.4}, "title": "B"},
+    {"id": 9, "gold": None, "label": "no", "probabilities": {"yes": 0.25, "no": 0.75}, "title": "C"},
+    {"id": 10, "gold": "no", "title": "D"},
+]
+JSON_LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
+TSV = CLEAN.replace(",", "\t").replace("\t again", ", again")
+SAME = {
+    "clean": CLEAN,
+    "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "tabs": TSV,
+    "semicolons and decimal commas": "sep=;\n" + TSV.replace("\t", ";").replace("0.", "0,"),
+    "title rows": "Results, March\n,,,,\n" + CLEAN,
+    "header case": CLEAN.replace("id,gold,label,prob_yes,title", "ID, Gold ,LABEL,Prob Yes,Title"),
+    "empty rows and columns": CLEAN.replace("\n", ",,\n\n,,,,,,\n"),
+    "joined files": CLEAN.replace("\n9,", "\n\ufeffid,gold,label,prob_yes,title\n9,"),
+    "percentages": CLEAN.replace("0.9", "90%").replace("0.25", "25 %"),
+    "label spellings": CLEAN.replace("no,yes", "no, YES").replace(",,no", ",,No."),
+    "NA from R": CLEAN.replace("no,,,D", "no,NA,NA,D"),
+    "probability as a suffix": CLEAN.replace("prob_yes", "yes_probability"),
+    "JSON Lines": JSON_LINES,
+    "JSON Lines with a BOM and blanks": "\ufeff" + JSON_LINES.replace("\n", "\r\n\r\n"),
+    "NaN from pandas": JSON_LINES.replace("null", "NaN"),
+    "a JSON array": json.dumps(RECORDS),
+    "an indented JSON array": json.dumps(RECORDS, indent=2),
+}
+REFUSED = {
+    "is empty": "",
+    "has no rows": "id,gold,label\n",
+    "no column 'gold'; did you mean golds": "id,golds,label\n1,a,a\n",
+    "line 1: two columns are named 'Label'": "id,gold,label,Label\n1,a,a,b\n",
+    "line 3: the id '1' is also on line 2": "id,gold,label\n1,a,a\n1,b,b\n",
+    "line 1: the id '1' is also on line 1": json.dumps([{"id": 1, "gold": "a", "label": "a"}] * 2),
+    "line 2: the id column is blank": "id,gold,label\n,a,a\n",
+    "line 2: 4 cells under 3 headings": "id,gold,label\n1,a,a,b\n",
+    "line 3: 'Source: our lab' stands alone": "id,gold,label\n1,a,a\nSource: our lab\n",
+    "line 3: a quote .* swallow whole rows": 'id\ttitle\tgold\tlabel\n1\t"A\ta\ta\n2\tB 12"\tb\tb\n',
+    "check the quotes": 'id,gold,label\n1,"a,a\n2,b,b\n',
+    "line 3: the gold label 'NA' may mean a missing value": "id,gold,label\n1,a,a\n2,NA,a\n",
+    "A and a may be one label or two": "id,gold,label\n1,a,a\n2,A,a\n",
+    "share no label with the gold column": "id,gold,label\n1,yes,1\n2,no,0\n",
+    "line 2: prob_a is '85', not a probability": "id,gold,label,prob_a\n1,a,a,85\n",
+    "more than the limit of 1,000 labels": "id,gold,label\n" + "".join(f"{n},{n},{n}\n" for n in range(1001)),
+    "not valid JSON: .* line 2": '{"id": 1, "gold": "a", "label": "a"}\n{"id": 2, "gold"}\n',
+    "nested deeper": '{"id": ' + "[" * 100_000,
+    "not valid Unicode": '{"id": "\\ud800", "gold": "a", "label": "a"}',
+    "is a workbook": b"PK\x03\x04",
+    "is not UTF-8 text": CLEAN.encode("cp1252"),
+    "save it as UTF-8": CLEAN.encode("utf-16"),
+}
+
+
+def stories(desk, content, **flags):
+    desk.api.import_predictions(desk.write("answers.txt", content), id="x", title="X", **flags)
+    return desk.rows("SELECT story_id, title, gold, final_label, confidence FROM predictions ORDER BY n")
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_each_way_of_saving_gives_the_same_stories(empty, form):
+    assert stories(empty, SAME[form]) == STORIES
+    assert empty.warnings == []
+
+
+@pytest.mark.parametrize("cause", REFUSED)
+def test_a_bad_or_ambiguous_file_is_refused_with_its_cause(empty, cause):
+    with pytest.raises(InputError, match=cause):
+        stories(empty, REFUSED[cause])
+    assert not empty.path.exists()
+
+
+def test_an_unquoted_tsv_keeps_the_quotes_of_a_headline(empty):
+    assert stories(empty, 'id\ttitle\tgold\tlabel\n1\t"No" says mayor\ta\ta\n')[0][1] == '"No" says mayor'
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "label"),
+    [("1.0", "1", "1"), ("TRUE", "True", "true"), ("café", "cafe\u0301", "café"), ("U.S.", "u.s.", "U.S.")],
+)
+def test_two_tools_spellings_of_a_label_are_one_label(empty, gold, predicted, label):
+    assert stories(empty, f"id,gold,label\n1,{gold},{predicted}\n") == [("1", None, label, label, None)]
+
+
+def test_a_negative_label_keeps_its_own_probability(empty):
+    content = "id,gold,label,prob_-1,prob_0,prob_1\n1,-1,-1,0.7,0.2,0.1\n2,0,1,0.1,0.3,0.6\n"
+    assert [story[3:] for story in stories(empty, content)] == [("-1", 0.7), ("1", 0.6)]
+
+
+def test_a_stray_answer_is_wrong_and_leaves_the_others_their_probabilities(empty):
+    stories(empty, "id,gold,label,prob_yes\n1,yes,yes,0.9\n2,no,no,0.2\n3,no,maybe,0.5\n")
+    final = empty.api.stats("x").final
+    assert (final.right, final.calibration.n, final.calibration.brier) == (2, 2, pytest.approx(0.05))
+    assert empty.warnings == ["predicted, but never a gold label, so always wrong: maybe"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "confidences", "warning"),
+    [
+        ("confidence", "high low", [None, None], "line 2: confidence is 'high'"),
+        ("probability", "0.9 0.8", [None, None], "give it to --confidence-column"),
+        ("confidence", "0.9 0.2", [0.9, 0.2], "name it prob_LABEL"),
+        ("prob_a,prob_b,prob_max", "0.9,0.1,0.9 0.2,0.8,0.8", [0.9, 0.8], "prob_max add up to 1.9"),
+    ],
+)
+def test_doubtful_probabilities_are_named_in_a_warning(empty, columns, rows, confidences, warning):
+    content = "id,gold,label,{}\n1,a,a,{}\n2,b,b,{}\n".format(columns, *rows.split())
+    assert [story[4] for story in stories(empty, content)] == confidences
+    assert [warning in message for message in empty.warnings] == [True]
+
+
+def test_a_row_that_may_be_a_total_is_named_in_a_warning(empty):
+    stories(empty, "id,gold,label\n1,a,a\nTotal,,\n")
+    assert "line 3 has neither a gold label nor a prediction" in empty.warnings[0]
