@@ -97,3 +97,10 @@ def test_a_short_final_window_and_a_run_below_its_baseline_are_warnings(empty, r
     assert "50.0%, below its majority baseline of 64.3%" in below
     assert "errors: 0, warnings: 2" in empty.ok("check")
     assert empty.api.list()[0]["final_window_accuracy"] == 0.5
+
+
+def test_a_number_too_large_for_the_index_is_a_fault_of_its_recording_alone(pair):
+    replaced("predictions.jsonl", b'"final_probs": {', b'"final_probs": {"x": %d, ' % 2**63, pinned=True)(pair)
+    (error,) = found(pair)
+    assert error.startswith("a/predictions.jsonl is invalid")
+    assert pair.rows("SELECT DISTINCT recording_id FROM predictions") == [("b",)]

@@ -9,7 +9,7 @@ from cyclotron_catalog.domain.encoding import lines, parsing
 from cyclotron_catalog.domain.names import LABELS
 from cyclotron_catalog.domain.recording import Count
 
-Probabilities = dict[str, int | float]  # 1 stays 1, so that derived files keep their bytes
+Probabilities = dict[str, Count | float]  # 1 stays 1, so that derived files keep their bytes
 
 
 class Article(Struct, gc=False):
