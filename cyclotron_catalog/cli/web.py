@@ -9,7 +9,7 @@ from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.cli.comparing import comparison_options, disagreements_option
 from cyclotron_catalog.cli.ledger import cancellable
 from cyclotron_catalog.cli.options import example, with_catalog
-from cyclotron_catalog.cli.output import say
+from cyclotron_catalog.cli.output import note, say
 from cyclotron_catalog.errors import RefusedError
 
 
@@ -43,5 +43,6 @@ def serve(catalog: Catalog, port: int) -> None:
     _require_extra()
     from cyclotron_catalog.web.server import serve
 
+    given = click.get_current_context().params
     with cancellable():
-        serve(catalog, port, say)
+        serve(catalog.path, port, note, index=given["index"], lock_timeout_s=given["lock_timeout"])

@@ -16,7 +16,8 @@ _SIDE_BY_SIDE = 6  # with more recordings than this, a column for each is too wi
 def comparison(result: Comparison) -> Iterator[Block]:
     yield from cautions(result)
     yield from setups(result)
-    yield from ranking(result)
+    if len(result.recordings) > 2:
+        yield from ranking(result)
     yield from figures(result)
     yield from tests(result)
     if any(entry.revealed_only for entry in result.recordings):
@@ -72,8 +73,6 @@ def _setting(value: object) -> str:
 
 
 def ranking(result: Comparison) -> Iterator[Block]:
-    if len(result.recordings) < 3:
-        return
     entries = sorted(result.recordings, key=lambda e: (e.rank is None, e.rank, e.id))
     rows = [
         [

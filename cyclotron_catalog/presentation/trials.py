@@ -21,10 +21,6 @@ def provenance(counts: Mapping[str, int]) -> str:
     return "\n".join(f"Labels of {count} verdicts: {source}" for source, count in counts.items())
 
 
-def kind(run: Run) -> str:
-    return run.kind
-
-
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return MISSING
@@ -38,7 +34,7 @@ def ledger_table(runs: Sequence[Run]) -> Table:
     rows = [
         [
             r.id,
-            kind(r),
+            r.kind,
             r.collection,
             r.trigger,
             r.status,
@@ -55,7 +51,7 @@ def progress(run: Run) -> str:
 
 
 def run_blocks(run: Run) -> Iterator[Block]:
-    yield f"{kind(run)} {run.id} on {run.collection}: {run.status}"
+    yield f"{run.kind} {run.id} on {run.collection}: {run.status}"
     if run.status == "queued":
         yield "It waits for `runner`."
     elif run.status == "running":
