@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from cyclotron_catalog.domain.names import DEFAULT_WINDOW, RECORDING, RECORDING_FILES, RUN_METRICS, Document, valid_id
+from cyclotron_catalog.domain.names import DEFAULT_WINDOW, RECORDING, RECORDING_FILES, Document, valid_id
 from cyclotron_catalog.errors import CatalogWarning, InputError, NotFoundError, RefusedError, suggestion
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
@@ -246,7 +246,7 @@ class Catalog:
 
         return self._index.read(self._scope(id), query)
 
-    def replicates(self, a: str, b: str | None = None, *, metric: str = RUN_METRICS[0], seed: int = 0) -> Replicates:
+    def replicates(self, a: str, b: str | None = None, *, metric: str | None = None, seed: int = 0) -> Replicates:
         """Summarise a set of runs, or test two against each other. A set is a `replicate_of` name or a tag."""
         from cyclotron_catalog.analysis.replicates import replicates
 

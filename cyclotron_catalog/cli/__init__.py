@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -50,15 +49,10 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            result = super().invoke(ctx)
-            sys.stdout.flush()
-        except BrokenPipeError:  # `| head` has all that it wants
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
+            return super().invoke(ctx)
         except (CatalogError, OSError, UnicodeError) as error:
             note(f"Error: {error}")
             ctx.exit(getattr(error, "exit_code", 1))
-        return result
 
 
 @click.group(

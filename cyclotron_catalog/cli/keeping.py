@@ -1,8 +1,5 @@
 """`check`, `upgrade` and `reindex`."""
 
-import os
-import sys
-
 import click
 
 from cyclotron_catalog.catalog import Catalog
@@ -23,15 +20,11 @@ def check(catalog: Catalog, format: str) -> None:
     findings = catalog.check()
     errors = sum(finding.severity == "error" for finding in findings)
     total = f"errors: {errors}, warnings: {len(findings) - errors}"
-    try:
-        if format == "table":
-            say("\n".join([*(f"{f.severity}: {f.file} {f.problem}\n  remedy: {f.remedy}" for f in findings), total]))
-        else:
-            emit_rows(format, ["severity", "file", "problem", "remedy"], findings)
-            note(total)
-        sys.stdout.flush()
-    except BrokenPipeError:  # other commands then exit with 0, but here the exit code is the answer
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if format == "table":
+        say("\n".join([*(f"{f.severity}: {f.file} {f.problem}\n  remedy: {f.remedy}" for f in findings), total]))
+    else:
+        emit_rows(format, ["severity", "file", "problem", "remedy"], findings)
+        note(total)
     if errors:
         raise click.exceptions.Exit(1)
 

@@ -1,9 +1,10 @@
 """Printing: results go to stdout in the chosen format, and notes to stderr."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, TextIO
 
 from cyclotron_catalog.presentation.blocks import Block, Table, plain
 from cyclotron_catalog.presentation.formats import as_text, block_lines, csv_lines, harmless, json_array, json_text
@@ -56,10 +57,15 @@ def say(message: str) -> None:
 
 
 def note(message: str) -> None:
-    print(harmless(message), file=sys.stderr)
+    _write([harmless(message), "\n"], sys.stderr)
 
 
-def _write(pieces: Iterable[str]) -> None:
-    remaining = iter(pieces)
-    while batch := "".join(islice(remaining, _ROWS_PER_WRITE)):
-        sys.stdout.write(batch)
+def _write(pieces: Iterable[str], stream: TextIO | None = None) -> None:
+    """A closed pipe (`| head`) ends the output and not the command, whose exit code may be its answer."""
+    remaining, stream = iter(pieces), stream or sys.stdout
+    try:
+        while batch := "".join(islice(remaining, _ROWS_PER_WRITE)):
+            stream.write(batch)
+        stream.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -134,7 +134,7 @@ VIEWS = [
     SELECT collection, story_id, decision AS label, NULL AS recording_id, '1' AS precedence
     FROM collection_stories WHERE decision IS NOT NULL
     UNION ALL
-    SELECT l.collection, p.story_id, p.gold, r.id, '0' || coalesce(r.created, '') || r.id
+    SELECT l.collection, p.story_id, p.gold, r.id, '0' || coalesce(r.created, ' ') || r.id
     FROM collection_links l
     CROSS JOIN recordings r ON l.corpus IN (r.corpus_sha256, r.corpus_id)
     CROSS JOIN predictions p ON p.recording_id = r.id AND p.gold IS NOT NULL

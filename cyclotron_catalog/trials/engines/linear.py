@@ -9,7 +9,7 @@ from cyclotron_catalog.trials.engines import Answer
 def fit(features: Any, verdicts: Sequence[str | None]) -> Callable[[Any], list[Answer]]:
     """Learn from rows of unit length. "No label applies" is a class like any other."""
     from sklearn.linear_model import LogisticRegression
-    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+    from threadpoolctl import threadpool_limits
 
     classes = sorted(set(verdicts), key=str)
     numbers = {label: number for number, label in enumerate(classes)}
