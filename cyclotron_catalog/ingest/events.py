@@ -15,7 +15,6 @@ from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.prices import Call
 from cyclotron_catalog.ingest.text import engine_json
 
-_EVENTS_PER_READ = 500  # a long read lock would stall, and has killed, a live run
 _Tokens = Annotated[int, Meta(ge=0, le=2**53)] | None
 
 
@@ -138,15 +137,13 @@ def _payloads(path: Path) -> Iterator[tuple[int, bytes]]:
     if not path.is_file():
         raise InputError(f"the event log {path} does not exist")
     live = any(Path(f"{path.resolve()}{suffix}").exists() for suffix in ("-wal", "-journal"))
-    query = f"SELECT id, CAST(payload AS BLOB) FROM runtime_events WHERE id > ? ORDER BY id LIMIT {_EVENTS_PER_READ}"
+    uri = f"{path.resolve().as_uri()}?{'mode=ro' if live else 'immutable=1'}"
     try:
-        with closing(
-            sqlite3.connect(f"{path.resolve().as_uri()}?{'mode=ro' if live else 'immutable=1'}", uri=True)
-        ) as db:
-            last, previous = -(2**63), None
-            while last != previous:
-                previous = last
-                for last, payload in db.execute(query, (previous,)):
-                    yield last, payload or b""
+        with closing(sqlite3.connect(uri, uri=True)) as db:
+            # A blob is copied once, and locks the log for one event only: a long read lock has killed a live run.
+            for (row_id,) in db.execute("SELECT id FROM runtime_events ORDER BY id").fetchall():
+                with db.blobopen("runtime_events", "payload", row_id, readonly=True) as blob:
+                    payload = blob.read()
+                yield row_id, payload
     except sqlite3.Error as error:
         raise InputError(f"cannot read the event log {path}: {error}") from None
