@@ -1,10 +1,8 @@
 """The index's rows for a collection, its settings, a batch of its decisions, or a finished run."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
-import msgspec
 from sqlalchemy import Delete
 
 from cyclotron_catalog.domain.trials import Run
@@ -70,8 +68,3 @@ def _title(fields: dict[str, str]) -> str | None:
 def ledger_values(run: Run) -> dict[str, Any]:
     values = {name: getattr(run, name, None) for name in ledger.columns.keys()}  # noqa: SIM118
     return values | {"request": json.dumps(run.request), "result": run.result and json.dumps(run.result)}
-
-
-def ledger_run(values: Mapping[str, Any]) -> Run:
-    documents = {name: json.loads(values[name] or "null") for name in ("request", "result")}
-    return msgspec.convert({**values, **documents}, Run, strict=False)

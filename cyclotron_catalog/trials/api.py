@@ -1,13 +1,13 @@
-"""`Catalog.trials`."""
+"""`Catalog.trials`. What writes to the ledger is imported when it is needed, so that reading stays quick."""
+
+from __future__ import annotations
 
 import os
 import sqlite3
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, NoReturn, TypeVar
-
-from filelock import BaseFileLock
+from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar
 
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.names import DEFAULT_MAX_VERDICTS, DEFAULT_SAMPLE, Document, valid_id
@@ -16,16 +16,19 @@ from cyclotron_catalog.errors import CatalogError, InputError, NotFoundError, Re
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.freshness import EVERYTHING, Scope
-from cyclotron_catalog.index.session import Session
 from cyclotron_catalog.store import layout, trial_files
 from cyclotron_catalog.store.files import Snapshot
-from cyclotron_catalog.trials import collection, engines, ledger
+from cyclotron_catalog.trials import collection, engines, history
 from cyclotron_catalog.trials.backlog import Backlog, known_collection, summaries
 from cyclotron_catalog.trials.configuration import Config, resolve
 from cyclotron_catalog.trials.decider import Decider
-from cyclotron_catalog.trials.runner import Execution
 from cyclotron_catalog.trials.trial import run_trial
 from cyclotron_catalog.trials.worker import require_ready, run_worker
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+    from cyclotron_catalog.index.session import Session
 
 T = TypeVar("T")
 
@@ -33,7 +36,7 @@ DECIDE = "decide"
 TRIALS = {DECIDE: run_trial}
 """The workers that can be trialled, each with its executor."""
 MAX_CONFIGURATIONS = 50
-_POLL_S = 1.0
+_POLL_S = 0.5
 
 
 class Preview(NamedTuple):
@@ -141,16 +144,12 @@ class Trials:
 
     def run_next(self) -> Run | None:
         """Execute the oldest queued run, as `runner --once` does. None if there is nothing to claim."""
-
-        def claim(session: Session) -> tuple[Run, BaseFileLock] | None:
-            ledger.close_abandoned(session)
-            queued = ledger.runs(session.db, "status = 'queued' ORDER BY created_at")
-            return next(filter(None, (ledger.claim(session, run) for run in queued)), None)
-
-        if not self._index.read(ledger.SCOPE, lambda db: ledger.runs(db, f"status IN {LIVE}")):
+        if not self._index.read(history.SCOPE, lambda db: history.runs(db, f"status IN {LIVE}")):
             return None
+        from cyclotron_catalog.trials.ledger import claim_next
+
         self._require_writable()
-        claimed = self._index.write("runner", ledger.SCOPE, claim)
+        claimed = self._index.write("runner", history.SCOPE, claim_next)
         return self._execute(*claimed) if claimed else None
 
     def run_forever(self, tell: Callable[[str], None]) -> NoReturn:
@@ -176,28 +175,19 @@ class Trials:
     def ledger(self, collection: str | None = None, *, limit: int | None = None) -> list[Run]:
         """Trials and worker runs, newest first."""
         condition = "collection = coalesce(?, collection) ORDER BY created_at DESC LIMIT coalesce(?, -1)"
-        runs = self._ledger(lambda db: ledger.runs(db, condition, collection, limit))
+        runs = self._ledger(lambda db: history.runs(db, condition, collection, limit))
         if collection is not None and not runs:
             known_collection(self._root, collection)
         return runs
 
     def run(self, run_id: str) -> Run:
-        return self._ledger(lambda db: ledger.find(db, run_id))
+        return self._ledger(lambda db: history.find(db, run_id))
 
     def cancel(self, run_id: str) -> Run:
         """A queued run ends at once. A running one ends after its current batch."""
+        from cyclotron_catalog.trials.ledger import cancel
 
-        def work(session: Session) -> Run:
-            ledger.close_abandoned(session)
-            run = ledger.find(session.db, run_id)
-            if run.status not in LIVE:
-                raise RefusedError(f"the {run.kind} {run_id} has already ended: it is {run.status}")
-            if run.status == "queued":
-                return ledger.finish(session, run, "cancelled")
-            ledger.update(session, run_id, cancel_requested=True)
-            return ledger.find(session.db, run_id)
-
-        return self._index.write(f"ledger cancel {run_id}", ledger.SCOPE, work)
+        return self._index.write(f"ledger cancel {run_id}", history.SCOPE, lambda session: cancel(session, run_id))
 
     def _read(self, query: Callable[[sqlite3.Connection], T], scope: Scope = EVERYTHING) -> T:
         def reported(db: sqlite3.Connection) -> T:
@@ -209,10 +199,12 @@ class Trials:
         return self._index.read(scope, reported)
 
     def _ledger(self, query: Callable[[sqlite3.Connection], T]) -> T:
-        running = self._index.read(ledger.SCOPE, lambda db: ledger.runs(db, "status = 'running'"))
+        running = self._index.read(history.SCOPE, lambda db: history.runs(db, "status = 'running'"))
         if running and layout.is_writable(self._root):
-            self._index.write("ledger", ledger.SCOPE, ledger.close_abandoned)
-        return self._read(query, ledger.SCOPE)
+            from cyclotron_catalog.trials.ledger import close_abandoned
+
+            self._index.write("ledger", history.SCOPE, close_abandoned)
+        return self._read(query, history.SCOPE)
 
     def _save(self, name: str, config: Config, worker: str, *, exact: bool) -> Preview:
         def work(session: Session) -> None:
@@ -242,6 +234,8 @@ class Trials:
         self, deciders: list[Decider], request: Document, worker: str, *, trial: bool, trigger: str, queue: bool
     ) -> Run:
         """A run in the foreground is queued and claimed under one lock, so that no runner takes it in between."""
+        from cyclotron_catalog.trials import ledger
+
         _require_modules(deciders)
         self._require_writable()
         name = deciders[0].backlog.name
@@ -251,7 +245,7 @@ class Trials:
             run = ledger.enqueue(session, worker, name, trial, trigger, request)
             return (None if queue else ledger.claim(session, run)) or (run, None)
 
-        run, slot = self._index.write(f"queueing a run on {name}", ledger.SCOPE, work)
+        run, slot = self._index.write(f"queueing a run on {name}", history.SCOPE, work)
         return self._execute(run, slot, deciders) if slot else run
 
     def _require_writable(self) -> None:
@@ -259,6 +253,8 @@ class Trials:
             raise StorageError(f"cannot add to the ledger of {self._root}: it is read-only for this user")
 
     def _execute(self, run: Run, slot: BaseFileLock, deciders: list[Decider] | None = None) -> Run:
+        from cyclotron_catalog.trials.runner import Execution
+
         execution = Execution(self._index, run)
 
         def work() -> Document:

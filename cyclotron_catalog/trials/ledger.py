@@ -5,7 +5,6 @@ Everything here runs in a `Session`, so under the catalog's lock.
 
 import os
 import secrets
-import sqlite3
 import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -18,27 +17,14 @@ from sqlalchemy.exc import IntegrityError
 
 from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.domain.trials import LIVE, Run
-from cyclotron_catalog.errors import BusyError, NotFoundError, suggestion
-from cyclotron_catalog.index import queries
-from cyclotron_catalog.index.freshness import Scope
+from cyclotron_catalog.errors import BusyError, RefusedError
 from cyclotron_catalog.index.session import Session
-from cyclotron_catalog.index.trial_rows import ledger_run, ledger_values
+from cyclotron_catalog.index.trial_rows import ledger_values
 from cyclotron_catalog.index.trial_tables import ledger
 from cyclotron_catalog.store import layout, trial_files
+from cyclotron_catalog.trials.history import find, runs
 
 LEASE_S = 60.0
-SCOPE = Scope(folders=[layout.LEDGER])
-
-
-def runs(db: sqlite3.Connection, condition: str, *parameters: object) -> list[Run]:
-    return [ledger_run(row) for row in queries.select(db, f"SELECT * FROM ledger WHERE {condition}", *parameters)]
-
-
-def find(db: sqlite3.Connection, run_id: str) -> Run:
-    for run in runs(db, "id = ?", run_id):
-        return run
-    hint = suggestion(run_id, [known for (known,) in db.execute("SELECT id FROM ledger")], "`ledger list` shows them")
-    raise NotFoundError(f"no run {run_id!r} in the ledger{hint}")
 
 
 def enqueue(session: Session, worker: str, collection: str, trial: bool, trigger: str, request: Document) -> Run:
@@ -74,6 +60,23 @@ def claim(session: Session, run: Run) -> tuple[Run, BaseFileLock] | None:
     except BaseException:
         slot.release()
         raise
+
+
+def claim_next(session: Session) -> tuple[Run, BaseFileLock] | None:
+    close_abandoned(session)
+    queued = runs(session.db, "status = 'queued' ORDER BY created_at")
+    return next(filter(None, (claim(session, run) for run in queued)), None)
+
+
+def cancel(session: Session, run_id: str) -> Run:
+    close_abandoned(session)
+    run = find(session.db, run_id)
+    if run.status not in LIVE:
+        raise RefusedError(f"the {run.kind} {run_id} has already ended: it is {run.status}")
+    if run.status == "queued":
+        return finish(session, run, "cancelled")
+    update(session, run_id, cancel_requested=True)
+    return find(session.db, run_id)
 
 
 def leased(session: Session, run: Run) -> Run | None:
