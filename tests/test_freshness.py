@@ -180,3 +180,19 @@ def test_a_catalog_in_git_follows_checkouts_and_merges_and_survives_autocrlf(pai
     clone = Catalog(pair.folder / "clone")
     assert ids(clone, featured=True) == ["a"]
     assert [finding for finding in clone.check() if finding.severity == "error"] == []
+
+
+def test_a_first_list_of_many_recordings_leaves_their_stories_to_whatever_needs_them(desk):
+    desk.api.index_path()
+    for number in range(60):
+        shutil.copytree(desk.path / "weak", desk.path / f"copy-{number}")
+        desk.edit(f"copy-{number}", lambda recording, id=f"copy-{number}": recording.update(id=id))
+    desk.edit("strong", lambda recording: recording.update(title="Edited"))
+    assert len(desk.api.list()) == 65
+    with closing(sqlite3.connect(desk.path / ".cyclotron" / "index.sqlite3")) as db:
+        assert db.execute("SELECT count(DISTINCT recording_id) FROM predictions").fetchone() == (5,)
+    assert desk.api.compare("copy-1", "strong").pairs[0].final.scored == 140
+    assert desk.rows("SELECT count(*) FROM predictions") == [(65 * 140,)]
+    refreshed = index_contents(desk.api)
+    desk.api.reindex(rebuild=True)
+    assert index_contents(desk.api) == refreshed

@@ -27,13 +27,17 @@ def problem(unit: str, error: FaultError) -> tuple[str, ...]:
     return unit, error.path, error.fault.problem, error.fault.remedy
 
 
-def recording_rows(files: Snapshot, name: str) -> Rows:
+def recording_rows(files: Snapshot, name: str, whole: bool) -> Rows:
+    """Unless `whole`, only the rows that `list` queries."""
     if not files.get(f"{name}/{RECORDING}"):
         return
     try:
         folder = Folder(files, name)
     except FaultError as error:
         yield tables.problems, [problem(name, error)]
+        return
+    yield from _described(folder)
+    if not whole:
         return
 
     problems = {}
@@ -48,7 +52,6 @@ def recording_rows(files: Snapshot, name: str) -> Rows:
         problems[error.path] = problem(name, error)
 
     yield tables.problems, list(problems.values())
-    yield from _described(folder)
     yield from _windows(folder.recording, scenario)
     yield from _stories(name, scenario, predictions)
 

@@ -19,6 +19,8 @@ from cyclotron_catalog.index.trial_tables import ledger
 from cyclotron_catalog.store import journal, layout
 from cyclotron_catalog.store.files import Changes
 
+_MANY_UNITS = 50
+
 
 class Reindexed(NamedTuple):
     added: list[str]
@@ -42,9 +44,12 @@ class Session:
 
     def refresh(self, scope: Scope, *, distrust: bool = False) -> set[str]:
         stale = stale_units(self.db, self.root, scope, distrust=distrust)
+        deferred: set[str] = set()
+        if len(stale) > _MANY_UNITS and not scope.everything:  # after a clone, `list` need not wait for every story
+            deferred = {unit for unit in stale - self._units() if unit[0] != "_" and unit not in scope.folders}
         if stale:
             with self.transaction() as connection:
-                writer.store(connection, self.root, stale, progress=self.settings.progress)
+                writer.store(connection, self.root, stale, progress=self.settings.progress, documents_only=deferred)
         return stale
 
     def commit(self, changes: Changes, then: Callable[[Connection], None] | None = None) -> bool:

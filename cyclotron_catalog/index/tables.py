@@ -52,6 +52,7 @@ recordings = table(
     Column("usd_total", REAL, doc="The whole run's cost in US dollars"),
     Column("cost_estimated", Integer, nullable=False, doc="1 if the cost rests on a guessed price or unknown usage"),
     Index("one_featured_recording", "featured", unique=True, sqlite_where=text("featured = 1")),
+    Index("featured_claims", "claims_featured", sqlite_where=text("claims_featured = 1")),
     Index("recordings_by_benchmark", "benchmark_id"),
     Index("recordings_by_replicate_set", "replicate_of"),
 )

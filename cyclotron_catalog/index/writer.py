@@ -6,13 +6,14 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, select
 
+from cyclotron_catalog.domain.names import RECORDING
 from cyclotron_catalog.index import tables
 from cyclotron_catalog.index.rows import recording_rows
 from cyclotron_catalog.index.trial_rows import deletion, trial_rows
 from cyclotron_catalog.store import layout
 from cyclotron_catalog.store.files import Changes, Snapshot
 
-_UNITS_PER_BATCH = 50
+_UNITS_PER_BATCH = 25
 
 
 def store(
@@ -21,17 +22,22 @@ def store(
     units: Collection[str],
     pending: Changes | None = None,
     progress: Callable[[str, int, int], None] | None = None,
+    documents_only: Collection[str] = (),
 ) -> None:
-    """Replace the rows of each unit with those of its files, as they will be after the `pending` changes."""
+    """Replace the rows of each unit with those of its files, as they will be after the `pending` changes.
+
+    Of the recordings in `documents_only`, the other files are left unread, so any scope that needs them finds them new.
+    """
     ordered = sorted(units)
     for start in range(0, len(ordered), _UNITS_PER_BATCH):
         batch = ordered[start : start + _UNITS_PER_BATCH]
         rows: defaultdict[Table, list[tuple[Any, ...]]] = defaultdict(list)
         for unit in batch:
-            files = Snapshot(root, pending)
-            for table, some in (trial_rows if unit[0] == "_" else recording_rows)(files, unit):
+            files, whole = Snapshot(root, pending), unit not in documents_only
+            for table, some in trial_rows(files, unit) if unit[0] == "_" else recording_rows(files, unit, whole):
                 rows[table] += some
-            rows[tables.files] += [(p, f.signature, f.sha256) for p in layout.files_of(unit) if (f := files.get(p))]
+            paths = layout.files_of(unit) if whole else [f"{unit}/{RECORDING}"]
+            rows[tables.files] += [(path, file.signature, file.sha256) for path in paths if (file := files.get(path))]
         _forget(connection, batch)
         for table in tables.metadata.sorted_tables:
             if rows[table]:

@@ -120,6 +120,7 @@ def upgrade() -> None:
     op.create_index(
         "one_featured_recording", "recordings", ["featured"], unique=True, sqlite_where=sa.text("featured = 1")
     )
+    op.create_index("featured_claims", "recordings", ["claims_featured"], sqlite_where=sa.text("claims_featured = 1"))
     op.create_index("recordings_by_benchmark", "recordings", ["benchmark_id"])
     op.create_index("recordings_by_replicate_set", "recordings", ["replicate_of"])
 
