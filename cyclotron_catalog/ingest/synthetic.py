@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.fixture import most_probable
+from cyclotron_catalog.domain.metrics import Confusion
 from cyclotron_catalog.domain.names import LABELS, Document
 
 RUBRIC_EVERY = 25
@@ -140,8 +141,8 @@ class _Simulation:
         revealed = self.rng.random() < propensity
         if revealed:
             emit("human-feedback", action="submitted", feedback={"edit_comment_value": f"Synthetic: {gold}."})
-            evidence = [f"{story['id']}-{other:020}" for other in range(n // 2)] if self.heavy else []
-            self.reviewed.append({"right": label == gold, "training_ids": evidence})
+            evidence = [f"{story['id']}-{other:020}" for other in range(n * 4 // 5)] if self.heavy else []
+            self.reviewed.append({"gold": gold, "label": label, "training_ids": evidence})
         steps = []
         if n % RUBRIC_EVERY == 0:
             self.learned = 1 - 0.75 * math.exp(-len(self.reviewed) / 70)
@@ -177,5 +178,16 @@ class _Simulation:
 
     def _metrics(self) -> Document:
         recent = self.reviewed[-200:]
-        accuracy = sum(sample["right"] for sample in recent) / len(recent) if recent else None
-        return {"count": len(recent), "accuracy": accuracy, "calibration": {"samples": recent if self.heavy else []}}
+        confusion = Confusion((sample["gold"], sample["label"]) for sample in recent)
+        per_class = {
+            label: {"count": confusion.actual[label], "correct": confusion.hits(label)}
+            | {"recall": confusion.recall(label), "precision": confusion.precision(label)}
+            for label in LABELS
+        }
+        return {
+            "count": confusion.n,
+            "accuracy": confusion.accuracy,
+            "per_class": per_class,
+            "confusion_matrix": {gold: {label: confusion.cells[gold, label] for label in LABELS} for gold in LABELS},
+            "calibration": {"samples": recent if self.heavy else []},
+        }
