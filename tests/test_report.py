@@ -2,6 +2,9 @@ import base64
 import re
 from xml.etree import ElementTree
 
+import pytest
+
+from cyclotron_catalog import RefusedError
 from cyclotron_catalog.web.report import render_report
 
 MARKUP = '</title><script>alert(1)</script><img src=x onerror="alert(2)"> {{ 7 * 7 }} $x^2$'
@@ -88,3 +91,20 @@ def test_a_recording_without_probabilities_or_cost_still_gets_a_report(desk):
         desk.api.import_predictions(file, id=name, title=name)
     assert "2 of 3 stories scored" in render_report(desk.api, "a")
     assert "2 stories scored" in render_report(desk.api, "a", "b")
+
+
+@pytest.mark.parametrize("ids", [["half-weak"], ["half-weak", "half-strong"]])
+def test_a_corpus_cannot_single_out_an_unrevealed_label(desk, ids):
+    corpus = desk.folder / "runs" / "corpus-140.jsonl"
+    with pytest.raises(RefusedError, match="whole windows"):
+        render_report(desk.api, *ids, corpus=corpus, cycles=(30, 30))
+    assert "70 stories scored" in render_report(desk.api, *ids, corpus=corpus, cycles=(71, 140))
+
+
+def test_labels_that_look_like_paths_stay_apart_and_an_unknown_origin_is_said(empty):
+    file = empty.write("a.csv", "id,gold,label\n1,/Arts/Music,/Arts/Music\n2,/News/Sport,/Arts/Music\n")
+    empty.api.import_predictions(file, id="a", title="A")
+    page = render_report(empty.api, "a")
+    assert "/Arts/Music precision" in page
+    assert "/News/Sport recall" in page
+    assert "Labels: Of unstated origin." in page

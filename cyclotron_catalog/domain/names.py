@@ -22,6 +22,7 @@ BENCHMARK_INPUTS = (
     "window_size",
 )
 RUN_METRICS = ("final_window_accuracy", "post_warm_up_accuracy", "accuracy")
+UNSTATED_ORIGIN = "Of unstated origin."
 DEFAULT_WINDOW = 70
 DEFAULT_SAMPLE, DEFAULT_MAX_VERDICTS = 500, 2000
 MAX_ID_LENGTH = 200

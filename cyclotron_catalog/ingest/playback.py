@@ -108,8 +108,7 @@ def _usage(roles: dict[str, Role]) -> Document:
 
 def _cycle(step: Step, log: EventLog) -> Document:
     result, prediction, story = step
-    rationale = privacy.redact(log.rationales.get(result.cycle_number), {})
-    revealed = {"actual": result.human_label, "simulated_reviewer_rationale": rationale}
+    revealed = {"actual": result.human_label, "simulated_reviewer_rationale": log.rationales.get(result.cycle_number)}
     metrics = result.metrics or Metrics()
     return {
         "n": result.cycle_number,

@@ -19,6 +19,8 @@ from cyclotron_catalog.ingest.prices import read_prices, tariff
 from cyclotron_catalog.ingest.text import read_document
 
 _CURATED_RUBRIC_SHA256 = "370915c6b5519154c605dbb5988cf4da74b12ebed6ba42692167472d654230a0"
+_ENGINES_WORDS = ("calibration", "simulated_reviewer_rationale", "partition", "events")
+"""The fields of a cycle in which the engine may have written a path or its deployment's name."""
 
 
 class RunRequest(NamedTuple):
@@ -65,7 +67,7 @@ def run_files(described: Document, request: RunRequest, warn: Callable[[str], No
     policy = privacy.redact(results.feedback_policy or {}, protocol.secrets)
     scenario = playback.scenario(steps, log, roles, policy, request.window_size)
     for cycle in scenario["cycles"]:
-        cycle["calibration"] = privacy.redact(cycle["calibration"], protocol.secrets)
+        cycle |= privacy.redact({field: cycle[field] for field in _ENGINES_WORDS if field in cycle}, protocol.secrets)
     if untitled := sum(not step.story.title for step in steps):
         warn(f"{untitled} of the stories have no `title` in {request.corpus}, so the site shows none for them")
 

@@ -72,8 +72,12 @@ def _setting(value: object) -> str:
     return shown if len(shown) <= 60 else f"{shown[:57]}..."
 
 
+def by_rank(result: Comparison) -> list[Entry]:
+    return sorted(result.recordings, key=lambda entry: (entry.rank is None, entry.rank, entry.id))
+
+
 def ranking(result: Comparison) -> Iterator[Block]:
-    entries = sorted(result.recordings, key=lambda e: (e.rank is None, e.rank, e.id))
+    entries = by_rank(result)
     rows = [
         [
             say.text(e.rank),

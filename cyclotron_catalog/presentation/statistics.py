@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from cyclotron_catalog.analysis.stats import Calibration, SideStats, Stats
+from cyclotron_catalog.domain.names import UNSTATED_ORIGIN
 from cyclotron_catalog.presentation import blocks as say
 from cyclotron_catalog.presentation.blocks import REVEALED_NOTE, Block, Table
 from cyclotron_catalog.presentation.comparison import paired
@@ -35,7 +36,7 @@ def overview(result: Stats) -> Iterator[Block]:
     if result.revealed_only:
         known = say.rate(result.run_accuracy) if result.run_accuracy else "unknown for these cycles"
         lines.append(f"The run's accuracy, on every story: {known}")
-    yield "\n".join(lines + [f"Labels: {result.label_provenance}"] * bool(result.label_provenance))
+    yield "\n".join([*lines, f"Labels: {result.label_provenance or UNSTATED_ORIGIN}"])
 
     star, columns = mark(result), sides(result)
 

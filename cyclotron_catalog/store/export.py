@@ -45,6 +45,8 @@ def export(root: str, site: Path, dry_run: bool, warn: Callable[[str], None]) ->
     marked = (site / MARKER).is_file()
     if not marked:
         writes[MARKER] = b"`cyclotron-catalog export-published` removes recordings here that are no longer published.\n"
+        if unpublished := sorted(set(present) - set(published)):
+            warn(f"{site} had no marker, so these stay until the next export, unpublished: {', '.join(unpublished)}")
     deletions = list(_leftovers(site, present, documents)) if marked else []
 
     changes = [ExportChange("update" if (site / path).exists() else "create", path) for path in writes]

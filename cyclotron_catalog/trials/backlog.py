@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 
-from cyclotron_catalog.domain.names import Document, is_id
+from cyclotron_catalog.domain.names import UNSTATED_ORIGIN, Document, is_id
 from cyclotron_catalog.errors import NotFoundError, suggestion
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.store import layout, trial_files
@@ -72,5 +72,5 @@ def _by_provenance(counts: Iterable[tuple[str | None, int]]) -> dict[str, int]:
     """How many verdicts each source gives. It is shown with every result, since some labels are simulated."""
     totals: Counter[str] = Counter()
     for source, count in counts:
-        totals[source or "Of unstated origin."] += count
+        totals[source or UNSTATED_ORIGIN] += count
     return dict(totals.most_common())

@@ -1,21 +1,19 @@
 """What a page about one recording, or about several, says. The report and the panel both show these."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from cyclotron_catalog.analysis.compare import Comparison
 from cyclotron_catalog.analysis.guard import flattened
 from cyclotron_catalog.analysis.stats import Stats
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.domain import privacy
-from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.errors import InputError
+from cyclotron_catalog.domain.names import UNSTATED_ORIGIN, Document
+from cyclotron_catalog.errors import InputError, RefusedError
 from cyclotron_catalog.presentation import blocks as say
 from cyclotron_catalog.presentation import comparison, statistics
 from cyclotron_catalog.presentation.blocks import REVEALED_NOTE, Block, Table
 from cyclotron_catalog.web import charts
-
-T = TypeVar("T")
 
 _MOST_PAIRS = 21
 
@@ -41,8 +39,10 @@ class Article(NamedTuple):
 
 
 def about_one(catalog: Catalog, id: str, **scoring: Any) -> Article:
-    stored = catalog.show(id)
-    document, stats = privacy.public(stored), _public(catalog.stats(id, **scoring), privacy.secrets(stored))
+    document, stats = privacy.public(catalog.show(id)), catalog.stats(id, **scoring)
+    if scoring.get("corpus"):
+        _require_whole_windows(stats.stories, stats.windows)
+    stats = stats._replace(label_provenance=document.get("setup", {}).get("corpus", {}).get("label_provenance"))
     star, sides = statistics.mark(stats), statistics.sides(stats)
     calibrated = {name: side.calibration for name, side in sides.items() if side.calibration}
     setup = [[name, say.text(value)] for name, value in flattened(document.get("setup", {})) if value is not None]
@@ -80,11 +80,13 @@ def _cost(document: Document) -> Iterator[Block]:
 def about_several(catalog: Catalog, *ids: str, corpus: Any = None, **options: Any) -> Article:
     result = catalog.compare(*ids, corpus=corpus, **options)
     if corpus:  # a single story's label may be shown only where a recording revealed it
+        for entry in result.recordings:
+            _require_whole_windows(entry.stories, entry.windows)
         result = result._replace(disagreements=catalog.compare(*ids, **options).disagreements)
     private = {k: v for entry in result.recordings for k, v in privacy.secrets(catalog.show(entry.id)).items()}
-    result = _public(result._replace(recordings=[e._replace(replicate_of=None) for e in result.recordings]), private)
+    result = _public(result, private)
     entries = result.recordings
-    sources = [[entry.id, say.text(entry.title), entry.label_provenance or "Of unstated origin."] for entry in entries]
+    sources = [[entry.id, say.text(entry.title), entry.label_provenance or UNSTATED_ORIGIN] for entry in entries]
     sections = [
         Section("Ranking", list(comparison.ranking(result))),
         Section("Paired tests", list(comparison.tests(result))),
@@ -106,7 +108,7 @@ def _plots_of_several(result: Comparison) -> Iterator[Chart]:
     def first(shown: Sequence[object], of: Sequence[object]) -> str:
         return f" The first {len(shown)} of {len(of)} are shown." if len(shown) < len(of) else ""
 
-    ranked = sorted(result.recordings, key=lambda entry: (entry.rank is None, entry.rank, entry.id))
+    ranked = comparison.by_rank(result)
     leaders = ranked[: len(charts.COLOURS)]
     if any(window["accuracy"] is not None for entry in leaders for window in entry.windows):
         caption = "Learning curves: final decisions on every story of each window."
@@ -127,13 +129,19 @@ def about(catalog: Catalog, *ids: str, disagreements: int = 50, **options: Any) 
     return about_one(catalog, ids[0], cycles=options.get("cycles"), corpus=options.get("corpus"))
 
 
-def _public(value: T, private: Mapping[str, str]) -> T:
-    """A result without anything that an export would drop."""
+def _require_whole_windows(stories: int, windows: Sequence[Document]) -> None:
+    """An export gives unrevealed labels away only as whole windows' figures. A narrower range could single one out."""
+    if stories != sum(window["last_cycle"] - window["first_cycle"] + 1 for window in windows):
+        raise RefusedError(
+            "with --corpus, a report's --cycles must be whole windows, so that no unrevealed label shows"
+        )
 
-    def walk(item: Any) -> Any:
-        if hasattr(item, "_make"):
-            return item._make(map(walk, item))
-        return [walk(element) for element in item] if isinstance(item, list) else privacy.redact(item, private)
 
-    cleaned: T = walk(value)
-    return cleaned
+def _public(result: Comparison, private: Mapping[str, str]) -> Comparison:
+    """Without what an export drops from recording.json. Labels and stories are exported as they are."""
+    entries = []
+    for entry in result.recordings:
+        texts = {field: getattr(entry, field) for field in ("title", "decision_model", "label_provenance")}
+        entries.append(entry._replace(replicate_of=None, **privacy.redact(texts, private)))
+    texts = {"differences": result.differences, "forced": result.forced}
+    return result._replace(recordings=entries, **privacy.redact(texts, private))
