@@ -161,7 +161,7 @@ class Catalog:
         """The rows of `recording_summary` that pass every filter, by id unless `sort` has `COLUMN[:desc]` terms."""
         condition = queries.conditions(status, tags, model, benchmark, featured, since, search, where)
         return self._read(
-            EVERYTHING if where and "select" in where.lower() else DOCUMENTS,  # a subquery can reach any table
+            EVERYTHING if queries.reaches_other_tables(where) else DOCUMENTS,
             lambda db: queries.listing(db, condition, columns, sort, (limit, offset), time_limit_s),
         )
 
@@ -206,7 +206,7 @@ class Catalog:
         benchmark: str | None = None,
         baseline: str | None = None,
         vary: Sequence[str] = (),
-        cycles: Cycles | None = None,
+        cycles: Cycles | str | None = None,
         corpus: StrPath | None = None,
         disagreements: int = 0,
         force: bool = False,
@@ -216,6 +216,8 @@ class Catalog:
         from cyclotron_catalog.analysis.compare import compare
         from cyclotron_catalog.analysis.subject import Subject, reveal_all
 
+        if not all(isinstance(id, str) for id in ids):
+            raise InputError("give the ids one by one, as in compare(a, b) or compare(*ids)")
         members = self._read(DOCUMENTS, lambda db: queries.benchmark_members(db, benchmark)) if benchmark else []
         names = [*dict.fromkeys([*ids, *members, *filter(None, [baseline])])]
         scope, varied = self._scope(*names), guard.varied_inputs(vary)
@@ -233,7 +235,7 @@ class Catalog:
 
         return self._index.read(scope, query)
 
-    def stats(self, id: str, *, cycles: Cycles | None = None, corpus: StrPath | None = None) -> Stats:
+    def stats(self, id: str, *, cycles: Cycles | str | None = None, corpus: StrPath | None = None) -> Stats:
         """Accuracy, calibration and routing of one recording."""
         from cyclotron_catalog.analysis.stats import stats
         from cyclotron_catalog.analysis.subject import Subject, reveal_all
@@ -242,7 +244,7 @@ class Catalog:
             subject = Subject(db, id, cycles, self._warn)
             if corpus:
                 reveal_all([subject], _path(corpus))
-            return stats(db, subject, self._folder(id).predictions)
+            return stats(db, subject, self._folder(id))
 
         return self._index.read(self._scope(id), query)
 

@@ -99,3 +99,20 @@ def test_the_shell_completes_ids_and_tags(desk, typed, offered):
     environment = os.environ | words | {"_CYCLOTRON_CATALOG_COMPLETE": "bash_complete"}
     done = subprocess.run(COMMAND, env=environment, cwd=desk.folder, capture_output=True, text=True, check=True)
     assert (done.stdout.split(), done.stderr) == ([f"plain,{word}" for word in offered], "")
+
+
+def test_where_takes_the_short_names_too(desk):
+    long, short = (desk.api.list(where=f"{column} > 0.75") for column in ("final_window_accuracy", "final_window"))
+    assert 0 < len(short) < 5
+    assert short == long
+
+
+def test_a_raw_cost_chosen_without_its_flag_is_still_called_an_estimate(desk):
+    desk.edit("weak", lambda recording: recording["cost"].update(estimated=True))
+    done = desk.run("list", "--columns", "id,cost", "--format", "csv")
+    assert done.stdout.splitlines()[0] == "id,usd_total"
+    assert "estimate for weak" in done.stderr
+
+
+def test_a_time_limit_that_is_no_number_is_refused(desk):
+    assert "time limit" in desk.refused("list", "--time-limit", "nan")

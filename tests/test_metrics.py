@@ -25,7 +25,9 @@ def answer(confidence, right):
 def test_scores_agree_with_scikit_learn(pairs):
     confusion, gold, said = Confusion(pairs), [g for g, _ in pairs], [a or "abstained" for _, a in pairs]
     labels = sorted(set(gold))
-    precision, recall, f1, _ = metrics.precision_recall_fscore_support(gold, said, labels=labels, zero_division=np.nan)
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
+        gold, said, labels=labels, average=None, zero_division=np.nan
+    )
     ours = [[score(label) for label in labels] for score in (confusion.precision, confusion.recall, confusion.f1)]
     np.testing.assert_allclose(np.array(ours, dtype=float), [precision, recall, f1])
     assert confusion.accuracy == pytest.approx(metrics.accuracy_score(gold, said))
@@ -66,7 +68,9 @@ def test_brier_needs_all_the_probability_but_not_all_the_labels():
 @given(st.lists(st.tuples(st.integers(0, 99), st.booleans()), min_size=1))
 def test_reliability_bins_agree_with_scikit_learn(stories):
     answers = [answer((hundredths + 0.5) / 100, right) for hundredths, right in stories]  # never on a bin's edge
-    got, promised = calibration_curve([a.right for a in answers], [a.confidence for a in answers], n_bins=10)
+    got, promised = calibration_curve(
+        [a.right for a in answers], [a.confidence for a in answers], n_bins=10, strategy="uniform"
+    )
     bins = [held for held in calibration.reliability(answers) if held.n]
     np.testing.assert_allclose([[b.accuracy for b in bins], [b.confidence for b in bins]], [got, promised])
     assert calibration.ece(answers) == pytest.approx(np.average(abs(got - promised), weights=[b.n for b in bins]))

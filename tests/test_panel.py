@@ -63,6 +63,7 @@ def test_a_broken_recording_is_named_and_the_rest_are_listed(desk, client):
         ("/charts/none.svg?id=strong", 404, "not found"),
         ("/sql?q=DELETE FROM tags", 422, "read-only"),
         ("/sql.csv?q=ATTACH 'x' AS x", 422, "read-only"),
+        ("/sql.csv?q=SELECT json(iif(p.n < 100, 1, 'bad')) FROM predictions p CROSS JOIN predictions", 422, "JSON"),
         ("/workers", 200, "collection add"),
         ("/workers/nothing", 404, "no collection"),
         ("/runs/nothing", 404, "no run"),

@@ -5,6 +5,8 @@ import json
 import pytest
 from sklearn import metrics
 
+from cyclotron_catalog import BusyError, InputError
+
 
 def test_json_holds_unrounded_scores_of_both_sides(desk):
     rows = [json.loads(line) for line in (desk.path / "weak/predictions.jsonl").read_bytes().splitlines()][10:100]
@@ -58,3 +60,18 @@ def test_with_no_label_revealed_every_score_is_null(empty):
     final = empty.api.stats("x").final
     assert (final.n, final.accuracy, final.macro_f1, final.calibration) == (0, None, None, None)
     assert "0 of 1 stories scored" in empty.ok("stats", "x")
+
+
+def test_a_recording_replaced_in_mid_read_is_not_mixed_with_its_successor(desk, monkeypatch):
+    def replaced_first(subjects, corpus):
+        desk.add("weak", desk.write_run("other", count=140, seed=9), replace=True)
+
+    monkeypatch.setattr("cyclotron_catalog.analysis.subject.reveal_all", replaced_first)
+    with pytest.raises(BusyError, match="changed while"):
+        desk.api.stats("weak", corpus="any")
+
+
+def test_python_takes_cycles_as_the_flag_spells_them_and_raises_its_own_errors(desk):
+    assert desk.api.stats("weak", cycles="71:").cycles == (71, 140)
+    with pytest.raises(InputError, match="one by one"):
+        desk.api.compare(["weak", "strong"])

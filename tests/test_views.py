@@ -65,3 +65,12 @@ def test_the_ten_documented_questions_have_answers_in_the_demo(empty):
         rows = empty.rows(query)
         assert rows, query
         assert all(set(column) != {None} for column in zip(*rows, strict=True)), query
+
+
+def test_the_leaderboard_tells_apart_what_three_places_cannot(empty):
+    for name, right in [("a", 1401), ("b", 1400)]:
+        rows = "".join(f"{n},{'x' if n else 'y'},{'x' if 0 < n <= right else ''}\n" for n in range(4000))
+        file = empty.write(f"{name}.csv", f"id,gold,label\n{rows}")
+        empty.api.import_predictions(file, id=name, title=name, window_size=4000)
+    ranks = empty.rows("SELECT recording_id, rank, accuracy FROM leaderboard ORDER BY 1")
+    assert ranks == [("a", 1, 1401 / 4000), ("b", 2, 1400 / 4000)]

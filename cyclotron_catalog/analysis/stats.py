@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from cyclotron_catalog.analysis.subject import Subject
 from cyclotron_catalog.domain import calibration
 from cyclotron_catalog.domain.calibration import Answer
-from cyclotron_catalog.domain.fixture import Prediction
-from cyclotron_catalog.domain.names import LABELS
+from cyclotron_catalog.domain.names import LABELS, RECORDING
 from cyclotron_catalog.domain.paired import PairedTest, mask, paired_test
 from cyclotron_catalog.domain.statistics import Interval, Rate, rate
+from cyclotron_catalog.errors import BusyError
+from cyclotron_catalog.store.folder import Folder
 
 
 class ClassStats(NamedTuple):
@@ -66,9 +67,12 @@ class Stats(NamedTuple):
     head_changes: list[int]
 
 
-def stats(db: sqlite3.Connection, subject: Subject, predictions: Sequence[Prediction]) -> Stats:
-    """`predictions` supply the full probabilities, which the index does not hold."""
-    by_cycle = {prediction.n: prediction for prediction in predictions}
+def stats(db: sqlite3.Connection, subject: Subject, folder: Folder) -> Stats:
+    """`folder` supplies the full probabilities, which the index does not hold."""
+    indexed = db.execute("SELECT sha256 FROM files WHERE path = ?", (f"{subject.id}/{RECORDING}",)).fetchone()
+    if indexed != (folder.sha256,):
+        raise BusyError(f"{subject.id} changed while it was being read; try again")
+    by_cycle = {prediction.n: prediction for prediction in folder.predictions}
     held = [by_cycle[n] for n in subject.n]
     changed = db.execute(
         "SELECT DISTINCT type, n FROM events WHERE recording_id = ? AND n BETWEEN ? AND ?"

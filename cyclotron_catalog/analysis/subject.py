@@ -16,7 +16,7 @@ Cycles = tuple[int | None, int | None]
 """The first and last cycle, both included. None is the run's own start or end."""
 
 
-def parse_cycles(text: str) -> Cycles:
+def _parse_cycles(text: str) -> Cycles:
     ends = [end.strip() for end in text.replace("-", ":", ":" not in text).split(":")]
     if len(ends) != 2 or not all(end.isdecimal() and len(end) < 16 for end in ends if end):
         raise InputError(f"{text!r} is not a range of cycles; write FIRST:LAST, as in 201:400")
@@ -43,7 +43,9 @@ class Setup:
 class Subject(Setup):
     """The columns `n`, `story_ids`, `gold`, `final` and `raw` run in parallel, in the order of the cycles."""
 
-    def __init__(self, db: sqlite3.Connection, name: str, cycles: Cycles | None, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, name: str, cycles: Cycles | str | None, warn: Callable[[str], None]
+    ) -> None:
         super().__init__(db, name)
         problems = queries.problems(db, unit=name)
         (end,) = db.execute("SELECT max(n) FROM predictions WHERE recording_id = ?", (name,)).fetchone()
@@ -51,7 +53,7 @@ class Subject(Setup):
             raise RefusedError(bullets(f"cannot use the predictions of {name}", problems.values() or ["it has none"]))
         if fixture_problem := problems.get(f"{name}/{FIXTURE}"):
             warn(fixture_problem)
-        first, last = cycles or (None, None)
+        first, last = _parse_cycles(cycles) if isinstance(cycles, str) else cycles or (None, None)
         self.first, self.last = 1 if first is None else first, end if last is None else last
         if not 1 <= self.first <= self.last <= end:
             raise InputError(f"cycles {self.first}:{self.last} are not within {name}, which has cycles 1:{end}")

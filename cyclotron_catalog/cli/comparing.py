@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from cyclotron_catalog.analysis.subject import Cycles, parse_cycles
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.cli.options import (
     Function,
@@ -19,15 +18,8 @@ from cyclotron_catalog.cli.options import (
 from cyclotron_catalog.cli.output import emit_result
 from cyclotron_catalog.presentation.comparison import comparison, pair_rows
 
-
-def _cycles(_: click.Context, __: click.Parameter, text: str | None) -> Cycles | None:
-    return parse_cycles(text) if text else None
-
-
 scoring_options = stacked(
-    click.option(
-        "--cycles", metavar="FIRST:LAST", callback=_cycles, help="Only these cycles; either end may be empty."
-    ),
+    click.option("--cycles", metavar="FIRST:LAST", help="Only these cycles; either end may be empty."),
     click.option("--corpus", type=click.Path(), help="Score every story against the run's own corpus file."),
 )
 comparison_options = stacked(

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.cli.options import complete_benchmark, complete_tag, example, format_option, with_catalog
-from cyclotron_catalog.cli.output import emit_rows, note
+from cyclotron_catalog.cli.options import complete_benchmark, complete_tag, example, format_option, warn, with_catalog
+from cyclotron_catalog.cli.output import emit_records, emit_rows, note
 from cyclotron_catalog.domain.names import STATUSES
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S
 from cyclotron_catalog.index.queries import canonical, terms
@@ -43,12 +43,15 @@ def list_recordings(catalog: Catalog, columns: str | None, format: str, **filter
     JSON and CSV hold every column, with raw values, unless --columns chooses some.
     """
     chosen = list(dict.fromkeys(map(canonical, terms(columns or ""))))
-    if format in ("json", "csv"):
-        rows = catalog.list(columns=chosen or None, **filters)
+    raw = format in ("json", "csv")
+    rows = catalog.list(columns=[*chosen, "cost_estimated"] if chosen else None if raw else listing.COLUMNS, **filters)
+    if raw:
         names = chosen or (list(rows[0]) if rows else list(catalog.schema("recording_summary")[0].columns))
-        emit_rows(format, names, (list(row.values()) for row in rows))
+        emit_records(format, names, rows)
+        if "usd_total" in names and "cost_estimated" not in names and any(row["cost_estimated"] for row in rows):
+            guessed = [row.get("id", f"row {n}") for n, row in enumerate(rows, 1) if row["cost_estimated"]]
+            warn(f"the cost is an estimate for {', '.join(guessed)}; the column cost_estimated says so")
     else:
-        rows = catalog.list(columns=[*chosen, "cost_estimated"] if chosen else listing.COLUMNS, **filters)
         emit_rows(format, (), (), listing.chosen_table(rows, chosen) if chosen else listing.default_table(rows))
         if not rows:
             note("No recording matches.")

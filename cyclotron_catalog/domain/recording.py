@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, field
 
 from cyclotron_catalog.domain.encoding import parsing
-from cyclotron_catalog.domain.metrics import mean
+from cyclotron_catalog.domain.metrics import mean, ratio
 from cyclotron_catalog.domain.names import FIXTURE, LABELS, Document
 
 SCHEMA = "cyclotron-recording/v1"
@@ -27,6 +27,8 @@ class Window(Struct):
     first_cycle: Count
     last_cycle: Count
     cyclotron_accuracy: float | None = None
+    cyclotron_right: Count | None = None
+    """Stored only for a window too large for three places to give the count back."""
     decision_model_accuracy: float | None = None
     majority_baseline: float | None = None
     final_publish: ClassScores | None = None
@@ -35,6 +37,10 @@ class Window(Struct):
     @property
     def size(self) -> int:
         return self.last_cycle - self.first_cycle + 1
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.cyclotron_accuracy if self.cyclotron_right is None else ratio(self.cyclotron_right, self.size)
 
 
 class Results(Struct):

@@ -34,6 +34,8 @@ class Guarded:
     """One statement under the guards. Only time inside SQLite counts, so a slow reader is not cut off."""
 
     def __init__(self, db: sqlite3.Connection, sql: str, parameters: Mapping[str, Any], time_limit_s: float) -> None:
+        if not time_limit_s > 0:
+            raise InputError(f"the time limit must be a number of seconds above 0, not {time_limit_s}")
         self._db, self._time_limit_s, self._left_s, self._deadline = db, time_limit_s, time_limit_s, 0.0
         db.execute("PRAGMA query_only = ON")
         db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)

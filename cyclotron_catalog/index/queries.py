@@ -87,6 +87,11 @@ def conditions(
     return " AND ".join(clauses) or "1", {f"_{number}": value for number, (_, value) in enumerate(given)}
 
 
+def reaches_other_tables(where: str | None) -> bool:
+    """A subquery or `IN table` can, so its answer depends on more than each recording.json."""
+    return bool(where and re.search(r"(?i)\bselect\b|\bin\b(?!\s*\()", where))
+
+
 def listing(
     db: sqlite3.Connection,
     condition: tuple[str, Row],
@@ -100,8 +105,9 @@ def listing(
     if not names:
         raise InputError("name at least one column")
     order = [_ordering(term, known) for term in terms(sort)]
+    aliased = ", ".join(f"{column} AS {alias}" for alias, column in _ALIASES.items())
     sql = (
-        f"SELECT {', '.join(names)} FROM recording_summary WHERE {condition[0]} "
+        f"SELECT {', '.join(names)} FROM (SELECT *, {aliased} FROM recording_summary) AS recording_summary WHERE {condition[0]} "
         f"ORDER BY {', '.join([*order, 'id'])} LIMIT coalesce(:_limit, -1) OFFSET :_offset"
     )
     found = Guarded(db, sql, condition[1] | {"_limit": page[0], "_offset": page[1]}, time_limit_s)

@@ -71,7 +71,7 @@ def _described(folder: Folder) -> Rows:
 
 def _summary(recording: Recording) -> tuple[Any, ...]:
     setup, results, review, full = recording.setup, recording.results, recording.review, recording.full_windows
-    right = count_right((window.cyclotron_accuracy, window.size) for window in results.windows)
+    right = count_right((window.accuracy, window.size) for window in results.windows)
     final_window_accuracy, post_warm_up_accuracy = recording.headline
     return row(
         tables.recordings,
@@ -120,7 +120,7 @@ def _windows(recording: Recording, scenario: fixture.Scenario) -> Rows:
             window=number,
             first_cycle=window.first_cycle,
             last_cycle=window.last_cycle,
-            accuracy=window.cyclotron_accuracy,
+            accuracy=window.accuracy,
             raw_accuracy=window.decision_model_accuracy,
             majority_baseline=window.majority_baseline,
             brier=final.brier,

@@ -56,6 +56,7 @@ def results(fixture_windows: Sequence[Document], window_size: int) -> Document:
                 "decision_model_accuracy": rounded(raw.get("accuracy")),
                 "majority_baseline": commonest and rounded(commonest / final["count"]),
             }
+            | ({"cyclotron_right": round(final["accuracy"] * final["count"])} if final.get("count", 0) > 999 else {})
         )
     full = [w["cyclotron_accuracy"] for w in windows if w["last_cycle"] - w["first_cycle"] + 1 == window_size]
     final_window, post_warm_up = headline(full)

@@ -34,6 +34,7 @@ class Folder:
         file = files.get(f"{name}/{RECORDING}")
         if file is None:
             raise unknown_recording(files.root, name)
+        self.sha256 = file.sha256
         try:
             self.document: Document = encoding.parse_object(file.data)
             self.recording = view(self.document)

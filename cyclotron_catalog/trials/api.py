@@ -77,7 +77,7 @@ class Trials:
         """Create or update a collection from CSV, TSV or JSON Lines, and return its row of `collections`."""
         earlier = collection.current(Snapshot(self._root), valid_id(name))
         id_column = id_column or (earlier.id_column if earlier else "id")
-        source = collection.Source(Path(file).expanduser(), id_column, decision_column)
+        source = collection.Source(Path(os.path.expanduser(file)), id_column, decision_column)
         new = collection.Addition(source, labels or {}, decision_column, none_label, corpus_ids, label_provenance)
 
         def work(session: Session) -> None:

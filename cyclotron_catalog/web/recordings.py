@@ -6,7 +6,6 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
-from cyclotron_catalog.analysis.subject import parse_cycles
 from cyclotron_catalog.domain.names import BENCHMARK_INPUTS, STATUSES
 from cyclotron_catalog.errors import CatalogError
 from cyclotron_catalog.presentation import listing
@@ -104,9 +103,8 @@ def report() -> Response:
 
 
 def _options() -> dict[str, Any]:
-    cycles = request.args.get("cycles", "").strip()
     return {
-        "cycles": parse_cycles(cycles) if cycles else None,
+        "cycles": request.args.get("cycles", "").strip() or None,
         "baseline": request.args.get("baseline") or None,
         "vary": request.args.getlist("vary"),
         "force": "force" in request.args,

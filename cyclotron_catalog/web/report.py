@@ -31,7 +31,7 @@ def render_report(catalog: Catalog, *ids: str, **options: Any) -> str:
 
 def write_report(catalog: Catalog, *ids: str, output: StrPath, **options: Any) -> None:
     """Write the report to `output`. A failure leaves an earlier file of that name as it was."""
-    path = Path(output).expanduser()
+    path = Path(os.path.expanduser(output))
     if path.suffix.lower() not in (".html", ".htm"):
         raise RefusedError(f"{path} must end in .html, so that a slip cannot overwrite data")
     page, staged = render_report(catalog, *ids, **options), path.with_name(f".{path.name}.{os.getpid()}")

@@ -1,8 +1,9 @@
 """The SQL page, under the guards of `sql`."""
 
 from itertools import islice
+from tempfile import TemporaryFile
 
-from flask import Blueprint, Response, render_template, request
+from flask import Blueprint, Response, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from cyclotron_catalog.errors import CatalogError
@@ -38,6 +39,8 @@ def console() -> ResponseReturnValue:
 
 @pages.get("/sql.csv")
 def download() -> Response:
-    result = catalog().sql(request.args.get("q", ""))
-    headers = {"Content-Disposition": "attachment; filename=query.csv"}
-    return Response(csv_lines(result.columns, result.tuples), mimetype="text/csv", headers=headers)
+    """The rows are spooled first: a query that failed halfway would otherwise download as a short file."""
+    result, spool = catalog().sql(request.args.get("q", "")), TemporaryFile()  # noqa: SIM115 (send_file closes it)
+    spool.writelines(line.encode() for line in csv_lines(result.columns, result.tuples))
+    spool.seek(0)
+    return send_file(spool, "text/csv", as_attachment=True, download_name="query.csv")

@@ -1,6 +1,7 @@
 """A sentence encoder on ONNX Runtime. Only a graph and a tokenizer are loaded: neither can hold code."""
 
 import hashlib
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -24,8 +25,8 @@ class Embedding(Engine):
 
     @classmethod
     def resolve(cls, options: Mapping[str, str]) -> Mapping[str, str]:
-        folder = Path(options["model"]).expanduser()
-        if folder.is_dir():
+        folder = Path(os.path.expanduser(options["model"]))
+        if os.path.isdir(folder):
             _folder_files(folder)
             return {"model": str(folder.resolve())}
         if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", options["model"]):
