@@ -127,6 +127,7 @@ class Catalog:
         label_provenance: str | None = None,
         cost: float | None = None,
         replicate_of: str | None = None,
+        keep_na: bool = False,
         replace: bool = False,
     ) -> Document:
         """Record any classifier's predictions (CSV, TSV or JSON Lines) as a draft, and return its recording.json."""
@@ -134,7 +135,7 @@ class Catalog:
 
         columns = id_column, gold_column, label_column, title_column, confidence_column
         request = ImportRequest(
-            _path(file), *columns, model, positive_label, window_size, label_provenance, cost, replicate_of
+            _path(file), *columns, model, positive_label, window_size, label_provenance, cost, replicate_of, keep_na
         )
         described = title, summary, notices, tags
         return self._create(id, described, replace, lambda d: imported_files(d, request, self._warn))

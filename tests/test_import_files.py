@@ -127,3 +127,10 @@ def test_doubtful_probabilities_are_named_in_a_warning(empty, columns, rows, con
 def test_a_row_that_may_be_a_total_is_named_in_a_warning(empty):
     stories(empty, "id,gold,label\n1,a,a\nTotal,,\n")
     assert "line 3 has neither a gold label nor a prediction" in empty.warnings[0]
+
+
+def test_a_real_label_na_and_an_index_of_pandas(empty):
+    file = empty.write("regions.csv", ",gold,label\n0,NA,NA\n1,EU,NA\n2,EU,NULL\n")
+    empty.ok("import", file, "--id", "a", "--title", "A", "--id-column", "Unnamed: 0", "--keep-na")
+    stories = empty.rows("SELECT story_id, gold, final_label FROM predictions")
+    assert stories == [("0", "NA", "NA"), ("1", "EU", "NA"), ("2", "EU", None)]

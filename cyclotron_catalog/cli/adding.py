@@ -56,6 +56,7 @@ def add(catalog: Catalog, run_dir: str, **options: Any) -> None:
 @click.option("--positive-label", help="Whose precision and recall `compare` shows. [default: publish, if there]")
 @click.option("--window-size", type=int, help=f"Rows in a window. [default: {DEFAULT_WINDOW}, or all if fewer]")
 @click.option("--label-provenance", help="Where the gold labels came from.")
+@click.option("--keep-na", is_flag=True, help="A gold label such as NA or NULL is a real label.")
 @click.option("--cost", type=float, metavar="USD", help="What the predictions cost.")
 @with_catalog
 def import_predictions(catalog: Catalog, file: str, **options: Any) -> None:

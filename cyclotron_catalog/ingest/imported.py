@@ -36,6 +36,7 @@ class ImportRequest(NamedTuple):
     label_provenance: str | None
     cost: float | None
     replicate_of: str | None
+    keep_na: bool
 
 
 class _Story(NamedTuple):
@@ -88,7 +89,7 @@ def _read(request: ImportRequest, warn: Callable[[str], None]) -> tuple[list[_St
     sheet = read_sheet(request.file, read_input(request.file), named + optional)
     id_key, gold_key, answer_key = map(key, named)
     ids = [story_id for _, story_id, _ in sheet.by_id(id_key)]
-    golds, answers = _labels(sheet, gold_key, answer_key, warn)
+    golds, answers = _labels(sheet, gold_key, answer_key, request.keep_na, warn)
     probabilities = read_probabilities(sheet, set(map(key, named)), request.confidence_column, golds, answers, warn)
     title_key = key(request.title_column or "title")
     titles = [row.get(title_key) for _, row in sheet.rows]
@@ -97,15 +98,15 @@ def _read(request: ImportRequest, warn: Callable[[str], None]) -> tuple[list[_St
 
 
 def _labels(
-    sheet: Sheet, gold_key: str, answer_key: str, warn: Callable[[str], None]
+    sheet: Sheet, gold_key: str, answer_key: str, keep_na: bool, warn: Callable[[str], None]
 ) -> tuple[list[str | None], list[str | None]]:
     """Each row's gold label and prediction. NA can only be an abstention, but it could be a true gold label."""
     golds, answers = ([row.get(column, "") for _, row in sheet.rows] for column in (gold_key, answer_key))
-    if marks := MISSING_MARKS.intersection(golds):
+    if (marks := MISSING_MARKS.intersection(golds)) and not keep_na:
         line, row = next((line, row) for line, row in sheet.rows if row.get(gold_key) in marks)
-        remedy = "leave the cell blank if the label is unknown, or give that label another name"
+        remedy = "leave the cell blank if the label is unknown, or give --keep-na if it is a real label"
         raise sheet.error(line, f"the gold label {row[gold_key]!r} may mean a missing value; {remedy}")
-    label_of = spellings(filter(None, golds), set(answers) - MISSING_MARKS - {""})
+    label_of = spellings(filter(None, golds), set(answers) - (MISSING_MARKS - marks) - {""})
     if len(set(label_of.values())) > MAX_LABELS:
         raise InputError(f"{sheet.path} has more than the limit of {MAX_LABELS:,} labels; are the columns right?")
     actual, predicted = ({label_of[cell] for cell in set(cells) & label_of.keys()} for cells in (golds, answers))

@@ -16,6 +16,7 @@ from cyclotron_catalog.store.files import MAX_FILE_BYTES
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
+_UNNAMED = "Unnamed: 0"  # pandas writes its index under a blank heading, and reads it back under this
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
 _BETWEEN_WORDS = re.compile(r"(?:[\s_]|-(?!\d)|(?<=[^\W_])-)+")  # the hyphen of prob_-1 is a minus sign
 
@@ -64,14 +65,14 @@ def read_sheet(path: Path, data: bytes, required: Sequence[str]) -> Sheet:
     sheet = _from_json(path, text) if is_json else _from_delimited(path, text, required)
     if not sheet.rows:
         raise InputError(f"{path} has no rows")
-    _require(path, required, list(sheet.headings))
+    _require(path, required, list(sheet.headings.values()))
     return sheet
 
 
 def _require(path: Path, required: Sequence[str], found: list[str]) -> None:
     for name in required:
-        if key(name) not in found:
-            hint = suggestion(key(name), found, f"it has {', '.join(found)[:300] or 'none'}")
+        if key(name) not in map(key, found):
+            hint = suggestion(name, found, f"it has {', '.join(found)[:300] or 'none'}")
             raise InputError(f"{path} has no column {name!r}{hint}")
 
 
@@ -122,6 +123,7 @@ def _from_delimited(path: Path, text: str, required: Sequence[str], *, quoted: b
     sheet = Sheet(path, {}, [])
     try:
         header = [cell.strip() for cell in next(islice(reader, skipped, None))]
+        header[0] = header[0] or _UNNAMED
         keys = [key(heading) for heading in header]
         for column, heading in zip(keys, header, strict=True):
             if column and column in sheet.headings:
@@ -158,11 +160,12 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, i
     for separator in _SEPARATORS:
         rows = csv.reader(io.StringIO(text[: 2**20], newline=""), delimiter=separator, skipinitialspace=True)
         for skipped, cells in enumerate(islice(rows, _TITLE_ROWS)):
-            keys = [key(cell) for cell in cells if cell.strip()]
-            named = len(wanted.intersection(keys))
-            candidates.append(((named, len(keys) > 1, -skipped, len(keys)), keys, separator, skipped))
+            headings = [cell.strip() for cell in cells if cell.strip()]
+            found = [_UNNAMED, *headings] if headings and not cells[0].strip() else headings
+            named = len(wanted.intersection(map(key, found)))
+            candidates.append(((named, len(headings) > 1, -skipped, len(headings)), found, separator, skipped))
     if not candidates:
         raise InputError(f"{path} is empty")
-    _, keys, separator, skipped = max(candidates, key=lambda candidate: candidate[0])
-    _require(path, required, keys)
+    _, found, separator, skipped = max(candidates, key=lambda candidate: candidate[0])
+    _require(path, required, found)
     return separator, skipped
