@@ -61,10 +61,10 @@ def test_filter_and_compare_with_the_keyboard_alone(page):
 def test_publish_gives_its_reasons_and_then_succeeds(page, desk):
     desk.api.edit("strong", notices=[])
     page.goto("/recordings/strong")
-    page.get_by_role("button", name="Publish").click()
+    page.get_by_role("button", name="Publish", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("has no notice")
     desk.api.edit("strong", notices=["Now it has one."])
-    page.get_by_role("button", name="Feature").click()
+    page.get_by_role("button", name="Publish and feature").click()
     expect(page.locator(".badge.featured")).to_be_visible()
     assert (desk.read("strong")["status"], desk.read("strong")["featured"]) == ("published", True)
 

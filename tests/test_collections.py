@@ -36,7 +36,7 @@ def test_the_commands_count_stories_and_verdicts_and_show_their_provenance(empty
     flags = ("--decision-column", "decision", "--label", "publish=good news", "--label-provenance", "Simulated.")
     said = empty.ok(*ADD, file, "--name", NAME, *flags)
     assert "3 stories, 2 verdicts" in said
-    assert "1 verdicts are outside the active labels" in said
+    assert "count as misses in a trial: 1" in said
     (row,) = empty.json("collection", "list")
     assert (row["labels"], row["outside_labels"], row["provenance"]) == (["publish"], 1, {"Simulated.": 2})
     assert "Simulated." in empty.ok("collection", "list")
@@ -65,7 +65,7 @@ def test_a_changed_decision_is_taken_and_named(empty):
     add_titles(empty, ("a", "publish"), ("b", "publish"))
     add_titles(empty, ("a", "Publish"), ("b", "reject"))
     assert verdicts(empty) == {"s0": "publish", "s1": "reject"}
-    assert empty.warnings == ["the file changes the decision of 1 stories, such as s1"]
+    assert empty.warnings == ["the file changes earlier decisions (1 in all), such as that of s1"]
 
 
 def test_a_new_provenance_does_not_hide_that_earlier_decisions_were_simulated(empty):

@@ -6,7 +6,7 @@ import click
 
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.cli.options import example, format_option, pairs, with_catalog
-from cyclotron_catalog.cli.output import emit_records, emit_result, note, say
+from cyclotron_catalog.cli.output import emit_records, emit_result, note
 from cyclotron_catalog.presentation.blocks import Table, text
 
 _COLUMNS = ("name", "stories", "verdicts", "conflicts", "outside_labels", "labels", "review_queue", "last_run")
@@ -29,8 +29,9 @@ def collection() -> None:
 @click.option("--none-label", help="The decision that says that no label applies.")
 @click.option("--corpus-id", "corpus_ids", multiple=True, help="Also take verdicts from recordings of this corpus.")
 @click.option("--label-provenance", help="Where the decision column's labels came from.")
+@format_option()
 @with_catalog
-def add_collection(catalog: Catalog, file: str, **options: Any) -> None:
+def add_collection(catalog: Catalog, file: str, format: str, **options: Any) -> None:
     """Create a collection, or update one from a newer file.
 
     FILE is CSV, TSV or JSON Lines, with an id and text columns. Whatever the collection holds and the file lacks is
@@ -39,12 +40,15 @@ def add_collection(catalog: Catalog, file: str, **options: Any) -> None:
     from cyclotron_catalog.presentation.trials import provenance
 
     added = catalog.trials.add_collection(file, **options)
-    say(f"{added['name']}: {added['stories']} stories, {added['verdicts']} verdicts, {added['conflicts']} conflicts")
-    say(provenance(added["provenance"]) or "No verdicts yet: give --decision-column or --corpus-id to supply some.")
+    lines = [
+        f"{added['name']}: {added['stories']} stories, {added['verdicts']} verdicts, {added['conflicts']} conflicts",
+        provenance(added["provenance"]) or "No verdicts yet: give --decision-column or --corpus-id to supply some.",
+    ]
     if added["labels"]:
-        say(f"Active labels: {text(added['labels'])}")
+        lines.append(f"Active labels: {text(added['labels'])}")
     if added["outside_labels"]:
-        say(f"{added['outside_labels']} verdicts are outside the active labels, and count as misses in a trial.")
+        lines.append(f"Verdicts outside the active labels, which count as misses in a trial: {added['outside_labels']}")
+    emit_result(format, added, ["\n".join(lines)])
 
 
 @collection.command("list", epilog=example("collection list --format json"))

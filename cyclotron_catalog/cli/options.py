@@ -61,7 +61,7 @@ class Bar:
 
     def __call__(self, task: str, done: int, total: int) -> None:
         if self._bar is None and done < total and sys.stderr.isatty():
-            self._bar = click.progressbar(length=total, label=task, file=sys.stderr)
+            self._bar = click.progressbar(length=total, label=task, file=sys.stderr, width=20, show_eta=False)
             click.get_current_context().call_on_close(self._finish)
         if self._bar is not None:
             self._bar.update(done - self._bar.pos)

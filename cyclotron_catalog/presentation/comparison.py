@@ -26,7 +26,7 @@ def comparison(result: Comparison) -> Iterator[Block]:
     if sets := sorted({entry.replicate_of for entry in result.recordings if entry.replicate_of}):
         yield (
             "This tests single runs, and two runs of one setup can differ by chance. "
-            f"To compare setups, use the replicates: `replicates {' '.join(sets[:2])}`."
+            f"To compare setups, run: replicates {' '.join(sets[:2])}"
         )
 
 
@@ -142,7 +142,8 @@ def _figures(entry: Entry, selective: bool) -> dict[str, str]:
 
 
 def _one_pair(pair: Pair) -> Iterator[str]:
-    coverage = f"{pair.final.scored} stories scored; {pair.left_out} left out, as neither revealed their label"
+    coverage = f"{pair.final.scored} stories scored; {pair.left_out} left out"
+    coverage += ", as neither revealed their label" * bool(pair.left_out)
     yield coverage + (f"; {pair.unshared} more left out, as only one decided them." if pair.unshared else ".")
     for side, test in [("final", pair.final), ("raw", pair.raw)]:
         if test:

@@ -105,9 +105,12 @@ def _on_verdicts(result: Document) -> Iterator[Block]:
         for c in measured
     ]
     headings = ["N", "agreement (95% interval)", "coverage", "among the answered", "macro F1", "not read"]
-    yield Table(f"On the verdicts: agreement on {drawn} recorded decisions", headings, rows, ">")
+    most = max(c["verdicts"] for c in measured) or drawn
+    up_to = "up to " * any(0 < c["verdicts"] < most for c in measured)
+    yield Table(f"On the verdicts: agreement on {up_to}{most} recorded decisions", headings, rows, ">")
     notes = ["These are the stories that people happened to decide, not a random sample of the collection."]
-    notes.append(f"Always giving the commonest verdict would agree on {say.percent(result['majority_baseline'])}.")
+    baseline = say.percent(result["majority_baseline"])
+    notes.append(f"Always giving the commonest verdict would agree on {baseline} of all {drawn}.")
     if drawn < result["verdicts_total"]:
         notes.append(f"They were drawn from {result['verdicts_total']} verdicts (seed {result['seed']}).")
     notes.append(provenance(result["provenance"]))

@@ -73,7 +73,7 @@ def merged(db: sqlite3.Connection, root: str, name: str, new: Addition, warn: Ca
     for mark in sorted(met):
         warn(f"the decision {mark} is read as undecided; if it is not, add the file again with --none-label or --label")
     if changed := [i for i, decision in before.items() if label_key(decision) != label_key(stories[i].decision or "")]:
-        warn(f"the file changes the decision of {len(changed)} stories, such as {changed[0]}")
+        warn(f"the file changes earlier decisions ({len(changed)} in all), such as that of {changed[0]}")
     if earlier and about.decision_column not in (None, *new.source.columns) and about.columns != earlier.columns:
         warn(f"the file has no column {about.decision_column}; if a new column holds decisions, give --decision-column")
     for corpus in new.corpus_ids:

@@ -113,9 +113,18 @@ class Decider:
         if not self.learns:
             advice = f"too few labels are active: it takes {self.engine.fewest_labels}; see `collection add --label`"
             return advice if len(self.backlog.labels) < self.engine.fewest_labels else None
-        if len(lessons) < at_least or len({self.backlog.verdicts[story] for story in lessons}) < 2:
+        if (
+            len(self.lessons) >= MIN_VERDICTS
+            and len(self.backlog.labels) == 1
+            and None not in self._taught(self.lessons)
+        ):
+            return "only one label is active, and learning takes two; see `collection add --label`"
+        if len(lessons) < at_least or len(self._taught(lessons)) < 2:
             return f"too few verdicts to learn from: it takes {MIN_VERDICTS}, with two labels in every training fold"
         return None
+
+    def _taught(self, lessons: Sequence[str]) -> set[str | None]:
+        return {self.backlog.verdicts[story] for story in lessons}
 
     def answering(self, models: Models, lessons: Sequence[str]) -> Answering:
         if (stored := self.stored) is not None:

@@ -72,7 +72,7 @@ def cancel(session: Session, run_id: str) -> Run:
     close_abandoned(session)
     run = find(session.db, run_id)
     if run.status not in LIVE:
-        raise RefusedError(f"the {run.kind} {run_id} has already ended: it is {run.status}")
+        raise RefusedError(f"it has already ended: {run.ending}")
     if run.status == "queued":
         return finish(session, run, "cancelled")
     update(session, run_id, cancel_requested=True)
