@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from cyclotron_catalog.domain.names import DEFAULT_WINDOW, RECORDING, RECORDING_FILES, Document, valid_id
 from cyclotron_catalog.errors import CatalogWarning, InputError, NotFoundError, RefusedError, suggestion
@@ -27,15 +27,14 @@ if TYPE_CHECKING:
     from cyclotron_catalog.analysis.replicates import Replicates
     from cyclotron_catalog.analysis.stats import Stats
     from cyclotron_catalog.analysis.subject import Cycles
+    from cyclotron_catalog.index.location import Progress, Warn
     from cyclotron_catalog.index.schema import Relation
     from cyclotron_catalog.index.session import Reindexed, Session
-    from cyclotron_catalog.index.settings import Progress, Warn
     from cyclotron_catalog.store.check import Finding
     from cyclotron_catalog.store.export import Export
     from cyclotron_catalog.store.folder import Folder
     from cyclotron_catalog.trials import Trials
 
-T = TypeVar("T")
 StrPath = str | os.PathLike[str]
 
 CATALOG_VARIABLE = "CYCLOTRON_RECORDINGS_CATALOG"
@@ -161,7 +160,7 @@ class Catalog:
     ) -> builtins.list[queries.Row]:
         """The rows of `recording_summary` that pass every filter, by id unless `sort` has `COLUMN[:desc]` terms."""
         condition = queries.conditions(status, tags, model, benchmark, featured, since, search, where)
-        return self._read(
+        return self._index.survey(
             EVERYTHING if queries.reaches_other_tables(where) else DOCUMENTS,
             lambda db: queries.listing(db, condition, columns, sort, (limit, offset), time_limit_s),
         )
@@ -174,7 +173,6 @@ class Catalog:
         """Run one read-only statement, with `:name` parameters. The rows are fetched as they are iterated."""
 
         def start(db: sqlite3.Connection) -> Rows:
-            self._report(db, EVERYTHING)
             statement = Guarded(db, query, parameters or {}, time_limit_s)
 
             def tuples() -> Iterator[tuple[Any, ...]]:
@@ -183,7 +181,7 @@ class Catalog:
 
             return Rows(statement.columns, tuples())
 
-        return self._index.read(EVERYTHING, start, keep_open=True)
+        return self._index.survey(EVERYTHING, start, keep_open=True)
 
     @staticmethod
     def schema(name: str | None = None) -> builtins.list[Relation]:
@@ -197,7 +195,7 @@ class Catalog:
 
     def index_path(self) -> str:
         """Bring the whole index up to date, and return its path for other tools to open."""
-        return self._read(EVERYTHING, lambda _: self._index.index_path)
+        return self._index.survey(EVERYTHING, lambda _: self._index.index_path)
 
     # Analysing
 
@@ -219,7 +217,9 @@ class Catalog:
 
         if not all(isinstance(id, str) for id in ids):
             raise InputError("give the ids one by one, as in compare(a, b) or compare(*ids)")
-        members = self._read(DOCUMENTS, lambda db: queries.benchmark_members(db, benchmark)) if benchmark else []
+        members = (
+            self._index.survey(DOCUMENTS, lambda db: queries.benchmark_members(db, benchmark)) if benchmark else []
+        )
         names = [*dict.fromkeys([*ids, *members, *filter(None, [baseline])])]
         scope, varied = self._scope(*names), guard.varied_inputs(vary)
         if len(names) < 2:
@@ -253,7 +253,9 @@ class Catalog:
         """Summarise a set of runs, or test two against each other. A set is a `replicate_of` name or a tag."""
         from cyclotron_catalog.analysis.replicates import replicates
 
-        return self._read(DOCUMENTS, lambda db: replicates(db, [a] if b is None else [a, b], metric, seed, self._warn))
+        return self._index.survey(
+            DOCUMENTS, lambda db: replicates(db, [a] if b is None else [a, b], metric, seed, self._warn)
+        )
 
     @cached_property
     def trials(self) -> Trials:
@@ -334,20 +336,6 @@ class Catalog:
     def reindex(self, *, rebuild: bool = False) -> Reindexed:
         """Hash every file and index what differs, or start from nothing. No other call needs this."""
         return self._index.write("reindex", Scope(), lambda session: session.reindex(rebuild=rebuild))
-
-    def _read(self, scope: Scope, query: Callable[[sqlite3.Connection], T]) -> T:
-        def reported(db: sqlite3.Connection) -> T:
-            self._report(db, scope)
-            return query(db)
-
-        return self._index.read(scope, reported)
-
-    def _report(self, db: sqlite3.Connection, scope: Scope) -> None:
-        """Name what an answer over the whole catalog lacks."""
-        for problem in queries.problems(db, documents_only=not scope.everything).values():
-            self._warn(problem)
-        if len(claimants := queries.featured_claimants(db)) > 1:
-            self._warn(f"{' and '.join(claimants)} each claim to be featured; choose with `publish ID --featured`")
 
     def _scope(self, *ids: str, documents: bool = False) -> Scope:
         with self._index.explained():

@@ -36,7 +36,7 @@ def load(desk, id, answers, gold="aaaa", **flags):
 
 def test_json_holds_the_exact_test_of_final_and_of_raw_answers(desk):
     (pair,) = desk.json("compare", "strong", "weak")["pairs"]
-    assert (pair["a"], pair["b"], pair["final"]["verdict"]) == ("strong", "weak", "strong is better")
+    assert (pair["a"], pair["b"], pair["final"]["conclusion"]) == ("strong", "weak", "strong is better")
     for side in ("final", "raw"):
         test, (scored, only_a, only_b) = pair[side], counted(desk, "strong", "weak", side)
         assert (test["scored"], test["only_a"], test["only_b"]) == (scored, only_a, only_b)
@@ -52,7 +52,7 @@ def test_the_order_of_the_recordings_does_not_matter(desk, a, b):
         forth, back = getattr(one, side), getattr(other, side)
         assert counts(forth) == (back.scored, back.only_b, back.only_a) == counted(desk, a, b, side)
         assert forth.p is not None
-        assert (forth.p, forth.verdict, forth.difference) == (back.p, back.verdict, -back.difference)
+        assert (forth.p, forth.conclusion, forth.difference) == (back.p, back.conclusion, -back.difference)
         assert forth.interval == pytest.approx((-back.interval[1], -back.interval[0]))
 
 

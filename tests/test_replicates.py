@@ -30,7 +30,9 @@ def test_two_sets_are_tested_alike_in_both_orders(empty):
     load(empty, "y", [10, 11, 12, 13], model="small")
     forth, back = empty.api.replicates("x", "y").contrast, empty.api.replicates("y", "x").contrast
     assert (
-        (forth.p, forth.verdict, forth.too_few_runs) == (back.p, back.verdict, False) == (2 / 70, "x is better", False)
+        (forth.p, forth.conclusion, forth.too_few_runs)
+        == (back.p, back.conclusion, False)
+        == (2 / 70, "x is better", False)
     )
     assert forth.difference == -back.difference == pytest.approx(0.3)
     assert (forth.differences, empty.warnings) == (["decision_model"], [])

@@ -13,7 +13,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from cyclotron_catalog.domain.paired import corrected, mask, paired_test
 from cyclotron_catalog.domain.samples import permutation_test, t_critical, t_interval, welch_interval
-from cyclotron_catalog.domain.statistics import holm, mcnemar, newcombe, rate, verdict, wilson
+from cyclotron_catalog.domain.statistics import conclusion, holm, mcnemar, newcombe, rate, wilson
 
 counts = st.integers(0, 3000)
 accuracies = st.integers(0, 1000).map(lambda thousandths: thousandths / 1000)
@@ -100,8 +100,8 @@ def test_newcombe_covers_the_true_difference_95_times_in_100():
         (None, None, "not tested"),
     ],
 )
-def test_the_verdict_is_borderline_where_test_and_interval_disagree(p, interval, words):
-    assert verdict("a", "b", p, interval) == words
+def test_the_conclusion_is_borderline_where_test_and_interval_disagree(p, interval, words):
+    assert conclusion("a", "b", p, interval) == words
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans(), st.booleans()), min_size=1))
@@ -113,10 +113,10 @@ def test_a_paired_test_counts_only_the_scored_stories(stories):
     assert (test.p is None) == (test.difference is None) == (test.scored == 0)
 
 
-def test_the_corrected_p_decides_the_verdict():
+def test_the_corrected_p_decides_the_conclusion():
     alone = paired_test(("a", "b"), mask([True] * 6), 0, mask([True] * 40), 0)
     in_a_family, _ = corrected([("a", "b")] * 2, [alone] * 2)
-    assert (alone.verdict, in_a_family.p_holm, in_a_family.verdict) == ("a is better", 0.0625, "borderline")
+    assert (alone.conclusion, in_a_family.p_holm, in_a_family.conclusion) == ("a is better", 0.0625, "borderline")
 
 
 @given(st.floats(1, 5000))

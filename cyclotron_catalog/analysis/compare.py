@@ -115,7 +115,7 @@ def compare(
     if len(pairs) > 1:
         names = [(pair.a, pair.b) for pair in pairs]
         finals, raws = corrected(names, [p.final for p in pairs]), corrected(names, [p.raw for p in pairs])
-        pairs = [Pair(*p[:6], final or p.final, raw) for p, final, raw in zip(pairs, finals, raws, strict=True)]
+        pairs = [p._replace(final=final or p.final, raw=raw) for p, final, raw in zip(pairs, finals, raws, strict=True)]
     differences = guard.setup_differences(subjects)
     return Comparison(
         recordings=_ranked([_entry(subject) for subject in subjects]),

@@ -13,7 +13,12 @@ Differences = dict[str, dict[str, Any]]
 
 DECISION_MODEL = ("decision_model", "decision_model_detail.revision")
 _NOT_SETTINGS = ("review.summary", "review.stories_", "decision_model_detail.name", "decision_model_detail.provider")
-_IN_FINGERPRINT = ("rubric_changes_every", "rubric_trigger_basis", "max_rubric_optimizations", "selection_policy.prim")
+_IN_FINGERPRINT = (
+    "rubric_changes_every",
+    "rubric_trigger_basis",
+    "max_rubric_optimizations",
+    "selection_policy.primary",
+)
 _DROPPED_BY_THE_ORIGINAL = ("parameters.item_fields", "parameters.rubric_gate")
 
 

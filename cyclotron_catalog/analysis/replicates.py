@@ -9,7 +9,7 @@ from cyclotron_catalog.analysis import guard
 from cyclotron_catalog.analysis.subject import Setup
 from cyclotron_catalog.domain.names import RUN_METRICS
 from cyclotron_catalog.domain.samples import Permutation, permutation_test, t_interval, welch_interval
-from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate, rate, verdict
+from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate, conclusion, rate
 from cyclotron_catalog.errors import InputError, NotFoundError, RefusedError, suggestion
 
 CLEAR_LIFT = 0.05
@@ -37,7 +37,7 @@ class Contrast(NamedTuple):
     splits: int
     smallest_p: float
     too_few_runs: bool
-    verdict: str
+    conclusion: str
     differences: list[str]
     """The settings in which the runs differ: benchmark inputs, the decision model and possible confounds."""
 
@@ -70,7 +70,7 @@ def replicates(
         interval,
         *test,
         too_few_runs=test.smallest_p >= ALPHA,
-        verdict=_verdict(a, b, test, interval),
+        conclusion=_conclusion(a, b, test, interval),
         differences=_differing(everyone),
     )
     return Replicates(metric, sets, contrast)
@@ -114,8 +114,8 @@ def _differing(runs: list[Setup]) -> list[str]:
     return [*guard.input_differences(runs), *models, *guard.confounds(runs, differences, set())]
 
 
-def _verdict(a: ReplicateSet, b: ReplicateSet, test: Permutation, interval: Interval | None) -> str:
+def _conclusion(a: ReplicateSet, b: ReplicateSet, test: Permutation, interval: Interval | None) -> str:
     if test.smallest_p >= ALPHA:
         return "too few runs to tell"
     alone = (a.mean - b.mean,) * 2 if test.p < ALPHA else (0.0, 0.0)  # without an interval the test stands alone
-    return verdict(a.name, b.name, test.p, interval or alone)
+    return conclusion(a.name, b.name, test.p, interval or alone)

@@ -7,7 +7,7 @@ is then a few machine-wide operations, however many pairs there are.
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from cyclotron_catalog.domain.statistics import Interval, holm, mcnemar, newcombe, verdict
+from cyclotron_catalog.domain.statistics import Interval, conclusion, holm, mcnemar, newcombe
 
 Mask = int
 
@@ -24,7 +24,7 @@ class PairedTest(NamedTuple):
     interval: Interval | None
     p: float | None
     p_holm: float | None
-    verdict: str
+    conclusion: str
 
 
 def mask(flags: Iterable[bool]) -> Mask:
@@ -43,14 +43,14 @@ def paired_test(
         interval, p = newcombe(both, only_a, only_b, n - a - only_b), mcnemar(only_a, only_b)
     difference = (a - b) / n if n else None
     return PairedTest(
-        n, a, b, only_a, only_b, differ.bit_count(), difference, interval, p, p, verdict(*names, p, interval)
+        n, a, b, only_a, only_b, differ.bit_count(), difference, interval, p, p, conclusion(*names, p, interval)
     )
 
 
 def corrected(names: Sequence[tuple[str, str]], tests: Sequence[PairedTest | None]) -> list[PairedTest | None]:
-    """The tests as one family: `p_holm` by Holm's method, and each verdict decided by it."""
+    """The tests as one family: `p_holm` by Holm's method, and each conclusion decided by it."""
     adjusted = holm([test.p if test else None for test in tests])
     return [
-        test and test._replace(p_holm=p, verdict=verdict(*pair, p, test.interval))
+        test and test._replace(p_holm=p, conclusion=conclusion(*pair, p, test.interval))
         for pair, test, p in zip(names, tests, adjusted, strict=True)
     ]

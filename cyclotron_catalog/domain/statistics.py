@@ -78,7 +78,7 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def verdict(a: str, b: str, p: float | None, interval: Interval | None) -> str:
+def conclusion(a: str, b: str, p: float | None, interval: Interval | None) -> str:
     """The test decides, in plain words. Where the interval of a minus b says otherwise, it is borderline."""
     if p is None or interval is None:
         return "not tested"

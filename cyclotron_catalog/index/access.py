@@ -7,9 +7,9 @@ from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from cyclotron_catalog.errors import BusyError, StorageError
-from cyclotron_catalog.index import database
+from cyclotron_catalog.index import database, queries
 from cyclotron_catalog.index.freshness import Scope, stale_units
-from cyclotron_catalog.index.settings import Settings
+from cyclotron_catalog.index.location import Location
 from cyclotron_catalog.store import layout
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Index(Settings):
+class Index(Location):
     def read(self, scope: Scope, query: Callable[[sqlite3.Connection], T], *, keep_open: bool = False) -> T:
         """Run `query` on one consistent state of the index, fresh for every file in `scope`.
 
@@ -33,6 +33,19 @@ class Index(Settings):
                 return answer
 
         return self._mending(attempt)
+
+    def survey(self, scope: Scope, query: Callable[[sqlite3.Connection], T], *, keep_open: bool = False) -> T:
+        """`read`, for an answer that goes on without the files that cannot be read, and so must name them."""
+
+        def reported(db: sqlite3.Connection) -> T:
+            for path, problem in queries.problems(db).items():
+                if scope.covers(path):
+                    self.warn(problem)
+            if (scope.documents or scope.everything) and len(claimants := queries.featured_claimants(db)) > 1:
+                self.warn(f"{' and '.join(claimants)} each claim to be featured; choose with `publish ID --featured`")
+            return query(db)
+
+        return self.read(scope, reported, keep_open=keep_open)
 
     def write(self, purpose: str, scope: Scope, work: Callable[["Session"], T], *, create: bool = False) -> T:
         """Run `work` under the lock, with the index fresh for `scope`. `purpose` is shown to whoever waits."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cyclotron_catalog.errors import StorageError
 from cyclotron_catalog.index import database
-from cyclotron_catalog.index.settings import Settings
+from cyclotron_catalog.index.location import Location
 from cyclotron_catalog.store import journal, layout
 from cyclotron_catalog.store.lock import locked
 
@@ -16,19 +16,19 @@ _OWNER_WAIT_S = 2.0
 
 
 @contextmanager
-def lock(settings: Settings, purpose: str) -> Iterator[None]:
+def lock(location: Location, purpose: str) -> Iterator[None]:
     """Hold the lock, with any interrupted change finished. For a read-only catalog it guards the index alone."""
-    root, writable = settings.root, layout.is_writable(settings.root)
-    Path(settings.index_path).parent.mkdir(parents=True, exist_ok=True)
+    root, writable = location.root, layout.is_writable(location.root)
+    Path(location.index_path).parent.mkdir(parents=True, exist_ok=True)
     if writable:
         Path(root, layout.LOCAL).mkdir(exist_ok=True)
         leave_note(Path(root, layout.LOCAL, ".gitignore"), "*\n")
-    path = f"{root}/{layout.LOCK}" if writable else f"{settings.index_path}.lock"
-    with locked(path, purpose, settings.lock_timeout_s, settings.warn):
+    path = f"{root}/{layout.LOCK}" if writable else f"{location.index_path}.lock"
+    with locked(path, purpose, location.lock_timeout_s, location.warn):
         if writable:
             journal.recover(root)
         else:
-            _await_owner(root, min(_OWNER_WAIT_S, settings.lock_timeout_s))
+            _await_owner(root, min(_OWNER_WAIT_S, location.lock_timeout_s))
         yield
 
 
@@ -41,15 +41,15 @@ def _await_owner(root: str, timeout_s: float) -> None:
         time.sleep(0.01)
 
 
-def discard_damaged(settings: Settings) -> None:
+def discard_damaged(location: Location) -> None:
     """Delete the index, unless another process replaced it while we waited for the lock."""
-    path = settings.index_path
-    with lock(settings, "replacing a damaged index"):
-        if settings.ownership_mark and not os.path.exists(settings.ownership_mark):
+    path = location.index_path
+    with lock(location, "replacing a damaged index"):
+        if location.ownership_mark and not os.path.exists(location.ownership_mark):
             raise database.not_ours(path)
         if not database.is_sound(path):
             database.delete(path)
-            settings.warn(f"the index {path} was damaged, and is rebuilt from the files")
+            location.warn(f"the index {path} was damaged, and is rebuilt from the files")
 
 
 def leave_note(path: Path, text: str) -> None:

@@ -15,6 +15,10 @@ class Scope:
     def __init__(self, *, documents: bool = False, folders: Sequence[str] = (), everything: bool = False) -> None:
         self.documents, self.folders, self.everything = documents, folders, everything
 
+    def covers(self, path: str) -> bool:
+        in_folder = path.partition("/")[0] in self.folders
+        return self.everything or in_folder or (self.documents and path.endswith(f"/{RECORDING}"))
+
     def on_disk(self, root: str) -> dict[str, int]:
         folders = layout.folders(root) if self.everything else self.folders
         paths = [path for folder in folders for path in layout.files_in(root, folder)]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
-from cyclotron_catalog.domain.names import RECORDING, STATUSES
+from cyclotron_catalog.domain.names import STATUSES
 from cyclotron_catalog.errors import InputError, NotFoundError, suggestion
 from cyclotron_catalog.index.adhoc import Guarded
 
@@ -38,11 +38,10 @@ def select(db: sqlite3.Connection, sql: str, *parameters: object) -> list[Row]:
     return [dict(zip(names, values, strict=True)) for values in cursor]
 
 
-def problems(db: sqlite3.Connection, *, documents_only: bool = False, unit: str | None = None) -> dict[str, str]:
+def problems(db: sqlite3.Connection, unit: str | None = None) -> dict[str, str]:
     """A sentence for each file that could not be indexed, by path."""
-    sentences = "SELECT path, path || ' ' || problem || ' (' || remedy || ')' FROM problems WHERE path GLOB ?"
-    pattern = f"*/{RECORDING}" if documents_only else "*"
-    return dict(db.execute(f"{sentences} AND unit = ?", (pattern, unit)) if unit else db.execute(sentences, (pattern,)))
+    sentences = "SELECT path, path || ' ' || problem || ' (' || remedy || ')' FROM problems"
+    return dict(db.execute(f"{sentences} WHERE unit = ?", (unit,)) if unit else db.execute(sentences))
 
 
 def featured_claimants(db: sqlite3.Connection) -> list[str]:

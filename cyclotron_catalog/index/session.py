@@ -14,7 +14,7 @@ from cyclotron_catalog.errors import StorageError
 from cyclotron_catalog.index import database, tables, writer
 from cyclotron_catalog.index.exclusive import leave_note, lock
 from cyclotron_catalog.index.freshness import EVERYTHING, Scope, stale_units
-from cyclotron_catalog.index.settings import Settings
+from cyclotron_catalog.index.location import Location
 from cyclotron_catalog.index.trial_tables import ledger
 from cyclotron_catalog.store import journal, layout
 from cyclotron_catalog.store.files import Changes
@@ -33,8 +33,8 @@ class Reindexed(NamedTuple):
 class Session:
     """The index, open under the catalog's lock, with no change left unfinished."""
 
-    def __init__(self, settings: Settings, db: sqlite3.Connection, connection: Connection) -> None:
-        self.settings, self.root, self.db, self._connection = settings, settings.root, db, connection
+    def __init__(self, location: Location, db: sqlite3.Connection, connection: Connection) -> None:
+        self.location, self.root, self.db, self._connection = location, location.root, db, connection
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -49,7 +49,7 @@ class Session:
             deferred = {unit for unit in stale - self._units() if unit[0] != "_" and unit not in scope.folders}
         if stale:
             with self.transaction() as connection:
-                writer.store(connection, self.root, stale, progress=self.settings.progress, documents_only=deferred)
+                writer.store(connection, self.root, stale, progress=self.location.progress, documents_only=deferred)
         return stale
 
     def commit(self, changes: Changes, then: Callable[[Connection], None] | None = None) -> bool:
@@ -74,7 +74,7 @@ class Session:
         except DBAPIError as error:
             if not files_committed:
                 raise
-            self.settings.warn(f"the change is saved, but the index must catch up later: {error.orig}")
+            self.location.warn(f"the change is saved, but the index must catch up later: {error.orig}")
         return True
 
     def reindex(self, *, rebuild: bool) -> Reindexed:
@@ -83,7 +83,7 @@ class Session:
             with self.transaction() as connection:
                 self._start_from_nothing(connection)
                 before, stale = set(), {layout.unit_of(path) for path in EVERYTHING.on_disk(self.root)}
-                writer.store(connection, self.root, stale, progress=self.settings.progress)
+                writer.store(connection, self.root, stale, progress=self.location.progress)
         else:
             before = self._units()
             stale = self.refresh(EVERYTHING, distrust=True)
@@ -104,27 +104,27 @@ class Session:
             live = connection.execute(ledger.select().where(ledger.c.status.in_(LIVE))).mappings().all()
         tables.metadata.drop_all(connection)
         self.db.execute("DELETE FROM alembic_version")
-        upgrade(connection, self.settings.index_path, None)
+        upgrade(connection, self.location.index_path, None)
         for run in live:
             connection.execute(ledger.insert().values(**run))
 
 
 @contextmanager
-def session(settings: Settings, purpose: str) -> Iterator[Session]:
-    path = settings.index_path
-    with lock(settings, purpose):
-        settings.require_own_index()
+def session(location: Location, purpose: str) -> Iterator[Session]:
+    path = location.index_path
+    with lock(location, purpose):
+        location.require_own_index()
         if database.is_blank(path):
             database.delete(path)
         with closing(database.connect(path)) as db:
             revision = database.revision(db, path)
-            settings.mark_index()
+            location.mark_index()
             if revision is None:
                 db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
             try:
                 with create_engine("sqlite://", creator=lambda: db, poolclass=StaticPool).connect() as connection:
-                    opened = Session(settings, db, connection)
+                    opened = Session(location, db, connection)
                     if revision != database.HEAD:
                         from cyclotron_catalog.index.migrate import upgrade
 

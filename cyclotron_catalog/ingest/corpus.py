@@ -46,7 +46,7 @@ def read_corpus(path: Path, expected: dict[str, str | None]) -> dict[str, Story]
     """The stories by id. `expected` holds the hash that the file must have, by who says so."""
     data = read_input(path)
     stories: dict[str, Story] = {}
-    for number, story in json_lines(data, path, Story, of_engine=True):
+    for number, story in json_lines(data, path, Story):
         if not story.gold:
             raise InputError(f"{path}, line {number} has neither simulated_label nor label")
         if stories.setdefault(str(story.id), story) is not story:

@@ -24,7 +24,6 @@ class Trigger(Struct):
 
 class Protocol(Struct):
     operational_sha256: str | None = None
-    operational_items: int | None = None
     modes: list[str] = []
     decision_provider: str | None = None
     decision_model: str | None = None

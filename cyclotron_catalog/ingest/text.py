@@ -36,15 +36,14 @@ def engine_json(data: bytes | str, shape: type[T]) -> T:
         return msgspec.convert(json.loads(data, parse_constant=lambda _: None), shape)
 
 
-def json_lines(data: bytes, path: Path, shape: type[T], *, of_engine: bool = False) -> Iterator[tuple[int, T]]:
+def json_lines(data: bytes, path: Path, shape: type[T]) -> Iterator[tuple[int, T]]:
     """Each line that is not blank, with its number. Only a line feed ends a line: U+2028 may stand in a string."""
     require_few_rows(data.count(b"\n"), path)
-    parse, number = msgspec.json.Decoder(shape).decode, 0
-    text = decode(data, path)
+    text, number = decode(data, path), 0
     try:
         for number, line in enumerate(text.split("\n"), 1):
             if line and not line.isspace():
-                yield number, engine_json(line, shape) if of_engine else parse(line)
+                yield number, engine_json(line, shape)
     except (ValueError, msgspec.MsgspecError, RecursionError):
         with parsing(f"{path}, line {number}", data):
             raise

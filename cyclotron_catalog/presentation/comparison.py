@@ -163,25 +163,25 @@ def paired(what: str, a: str, b: str, test: PairedTest, mark: str) -> str:
     return (
         f"{what}, {test.scored} stories{mark}: {a} {accuracy_a}, {b} {accuracy_b}\n"
         f"right for {a} only: {test.only_a}; for {b} only: {test.only_b}; the answers differ on {differ}\n"
-        f"{outcome}: {test.verdict}"
+        f"{outcome}: {test.conclusion}"
     )
 
 
 def _many_pairs(pairs: Sequence[Pair]) -> Iterator[Block]:
     headings = ["a", "b", "scored", "left out", "only a", "only b", "differ"]
-    headings += ["a - b", "95% interval", "p", "Holm p", "verdict"]
+    headings += ["a - b", "95% interval", "p", "Holm p", "conclusion"]
     for side, what in _SIDES.items():
         rows = [_pair_row(pair, test) for pair in pairs if (test := getattr(pair, side))]
         if rows:
             yield Table(f"Exact McNemar tests of {what}, in points", headings, rows, "<<>>>>>>>>><")
-    yield "Holm's p allows for the number of pairs, and decides the verdict. Each interval is for its own pair alone."
+    yield "Holm's p allows for the number of pairs, and decides the conclusion. Each interval is for its own pair alone."
     yield from (f"Not tested where {why}." for why in sorted({pair.untested for pair in pairs if pair.untested}))
 
 
 def _pair_row(pair: Pair, test: PairedTest) -> list[str]:
     mark = "*" * bool(pair.left_out)
     counts = map(str, (pair.shared + pair.unshared - test.scored, test.only_a, test.only_b, test.differ))
-    outcome = say.point_range(test.interval), say.p_value(test.p), say.p_value(test.p_holm), test.verdict
+    outcome = say.point_range(test.interval), say.p_value(test.p), say.p_value(test.p_holm), test.conclusion
     return [pair.a, pair.b, f"{test.scored}{mark}", *counts, say.points(test.difference) + mark, *outcome]
 
 

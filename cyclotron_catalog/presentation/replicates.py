@@ -30,7 +30,7 @@ def replicates(result: Replicates) -> Iterator[Block]:
         yield (
             f"{a.name} minus {b.name}: {say.points(contrast.difference)} points "
             f"(95% Welch interval {say.point_range(contrast.interval) if contrast.interval else 'undefined'}), "
-            f"{test} p = {say.p_value(contrast.p)}: {contrast.verdict}"
+            f"{test} p = {say.p_value(contrast.p)}: {contrast.conclusion}"
         )
         if contrast.too_few_runs:
             yield (

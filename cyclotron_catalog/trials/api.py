@@ -13,9 +13,8 @@ from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.names import DEFAULT_MAX_VERDICTS, DEFAULT_SAMPLE, Document, valid_id
 from cyclotron_catalog.domain.trials import LIVE, Run
 from cyclotron_catalog.errors import CatalogError, InputError, NotFoundError, RefusedError, StorageError
-from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
-from cyclotron_catalog.index.freshness import EVERYTHING, Scope
+from cyclotron_catalog.index.freshness import EVERYTHING
 from cyclotron_catalog.store import layout, trial_files
 from cyclotron_catalog.store.files import Snapshot
 from cyclotron_catalog.trials import collection, engines, history
@@ -88,7 +87,7 @@ class Trials:
 
     def collections(self, name: str | None = None) -> list[Document]:
         """A row for each collection, or the one named, with its verdicts counted by provenance."""
-        return self._read(lambda db: summaries(db, name and known_collection(self._root, name)))
+        return self._index.survey(EVERYTHING, lambda db: summaries(db, name and known_collection(self._root, name)))
 
     def preview(self, name: str, config: Config | None = None, *, worker: str = DECIDE) -> Preview:
         """The settings that `config` resolves to, and what would be pending under them. Writes nothing."""
@@ -189,22 +188,13 @@ class Trials:
 
         return self._index.write(f"ledger cancel {run_id}", history.SCOPE, lambda session: cancel(session, run_id))
 
-    def _read(self, query: Callable[[sqlite3.Connection], T], scope: Scope = EVERYTHING) -> T:
-        def reported(db: sqlite3.Connection) -> T:
-            for path, problem in queries.problems(db).items():
-                if scope.everything or path.startswith(layout.LEDGER):
-                    self._index.warn(problem)
-            return query(db)
-
-        return self._index.read(scope, reported)
-
     def _ledger(self, query: Callable[[sqlite3.Connection], T]) -> T:
         running = self._index.read(history.SCOPE, lambda db: history.runs(db, "status = 'running'"))
         if running and layout.is_writable(self._root):
             from cyclotron_catalog.trials.ledger import close_abandoned
 
             self._index.write("ledger", history.SCOPE, close_abandoned)
-        return self._read(query, history.SCOPE)
+        return self._index.survey(history.SCOPE, query)
 
     def _save(self, name: str, config: Config, worker: str, *, exact: bool) -> Preview:
         def work(session: Session) -> None:
@@ -216,7 +206,7 @@ class Trials:
         return self.preview(name, worker=worker)
 
     def _deciders(self, name: str, configs: Sequence[Config | None], worker: str, exact: bool = False) -> list[Decider]:
-        deciders = self._read(lambda db: self._resolved(db, name, configs, worker, exact))
+        deciders = self._index.survey(EVERYTHING, lambda db: self._resolved(db, name, configs, worker, exact))
         for recording in sorted({decider.unlinked_recording or "" for decider in deciders} - {""}):
             self._index.warn(f"{recording} is not of a corpus linked to {name}, so only story ids tie the two together")
         return deciders

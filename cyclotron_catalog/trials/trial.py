@@ -184,7 +184,7 @@ def _tests(deciders: Sequence[Decider], decided: list[dict[str, str | None]], dr
         differ = both & mask(decided[a].get(story) != decided[b].get(story) for story in drawn)
         tests.append(paired_test(pair, right[a], right[b], both, differ))
     return [
-        {"a": a + 1, "b": b + 1} | {key: value for key, value in test._asdict().items() if key != "verdict"}
+        {"a": a + 1, "b": b + 1} | {key: value for key, value in test._asdict().items() if key != "conclusion"}
         for (a, b), test in zip(pairs, corrected(names, tests), strict=True)
         if test
     ]

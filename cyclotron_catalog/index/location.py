@@ -12,7 +12,7 @@ Progress = Callable[[str, int, int], None]
 """Called with what is being done, how much of it is done, and the total."""
 
 
-class Settings:
+class Location:
     def __init__(self, root: str, index: str | None, warn: Warn, progress: Progress, lock_timeout_s: float) -> None:
         self.root, self.warn, self.progress, self.lock_timeout_s = root, warn, progress, lock_timeout_s
         self.index_path = os.path.realpath(index) if index else self._default_index()
