@@ -1,7 +1,7 @@
 """Synthetic catalogs of any size."""
 
 import json
-import os
+import shutil
 import time
 from pathlib import Path
 
@@ -17,7 +17,7 @@ PER_BENCHMARK = 50
 
 
 class Bench:
-    """`size` recordings, r0 and up, copied from ten real `add`s. A tenth are published, and a fifth tagged `wanted`."""
+    """`size` recordings, r0 and up, copied from ten real `add`s. A tenth are published, and a third tagged `wanted`."""
 
     def __init__(self, scratch: Path, size: int, count: int) -> None:
         self.size, self.name, self.folder = size, f"{size:,} of {count:,}", scratch / f"{size}-{count}"
@@ -46,14 +46,15 @@ class Bench:
         folder = self.path / f"r{number}"
         folder.mkdir(parents=True)
         for name in ("fixture.json", "predictions.jsonl"):
-            os.link(self.folder / "seeds" / seed["id"] / name, folder / name)
-        inputs = seed["benchmark"]["inputs"] | {"optimizer_model": f"optimizer-{number // PER_BENCHMARK}"}
+            shutil.copyfile(self.folder / "seeds" / seed["id"] / name, folder / name)
+        optimizer = {"optimizer_model": f"optimizer-{number // PER_BENCHMARK}"}
         document = seed | {
             "id": folder.name,
             "title": f"Synthetic run number {number}",
             "status": "draft" if number % 10 else "published",
-            "tags": ["synthetic", f"set-{number // 5}", *["wanted"] * (number % 5 == 0)],
-            "benchmark": benchmark(seed["setup"]["corpus"]["id"], inputs),
+            "tags": ["synthetic", f"set-{number // 5}", *["wanted"] * (number % 3 == 0)],
+            "setup": seed["setup"] | optimizer,
+            "benchmark": benchmark(seed["setup"]["corpus"]["id"], seed["benchmark"]["inputs"] | optimizer),
         }
         (folder / "recording.json").write_bytes(pretty(document))
 

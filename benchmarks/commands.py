@@ -135,5 +135,5 @@ def run(benches: Sequence[Bench]) -> None:
 def _cell(bench: Bench, case: Case) -> str:
     command = process(CLI, *case.arguments, "--catalog", bench.path, before=case.before)
     whole, floor = race(command, process(*FLOOR))
-    (inside,) = race(call(case.python, case.before), budget_s=0.4)
+    (inside,) = race(call(case.python, case.before), budget_s=0.2)
     return f"{whole.ms} ({whole.seconds / floor.seconds:.2f}), {whole.mib:.0f}; {inside.ms}"

@@ -11,7 +11,8 @@ from typing import NamedTuple
 CLI = str(Path(sys.executable).with_name("cyclotron-catalog"))
 FLOOR = (sys.executable, "-c", "import click, sqlite3, json")
 WRITE_FLOOR = (sys.executable, "-c", "import click, sqlalchemy")
-MOST_TURNS, BUDGET_S = 21, 2.5
+FEWEST_TURNS, MOST_TURNS, BUDGET_S = 3, 21, 2.0
+_LONG_S = 3.0
 
 
 class Cost(NamedTuple):
@@ -52,10 +53,13 @@ def call(function: Callable[[], object], before: Callable[[], object] | None = N
 
 
 def race(*probes: Probe, budget_s: float = BUDGET_S) -> list[Cost]:
-    """The median cost of each probe, over as many turns as fit the budget."""
-    turns: list[list[Cost]] = []
+    """The median cost of each probe, over as many turns as fit the budget. The first only warms up, unless it is
+    so long that warming cannot matter."""
     deadline = time.monotonic() + budget_s
-    while not turns or (len(turns) < MOST_TURNS and time.monotonic() < deadline):
+    first = [probe() for probe in probes]
+    turns = [first] if max(cost.seconds for cost in first) > _LONG_S else []
+    fewest = 1 if turns else FEWEST_TURNS
+    while len(turns) < fewest or (len(turns) < MOST_TURNS and time.monotonic() < deadline):
         turns.append([probe() for probe in probes])
     return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*turns, strict=True)]
 
