@@ -106,8 +106,9 @@ def listing(
     order = [_ordering(term, known) for term in terms(sort)]
     aliased = ", ".join(f"{column} AS {alias}" for alias, column in _ALIASES.items())
     sql = (
-        f"SELECT {', '.join(names)} FROM (SELECT *, {aliased} FROM recording_summary) AS recording_summary WHERE {condition[0]} "
-        f"ORDER BY {', '.join([*order, 'id'])} LIMIT coalesce(:_limit, -1) OFFSET :_offset"
+        f"SELECT {', '.join(names)} FROM (SELECT *, {aliased} FROM recording_summary) AS recording_summary "
+        f"WHERE {condition[0]} ORDER BY {', '.join([*order, 'id'])} "
+        "LIMIT coalesce(:_limit, -1) OFFSET :_offset"
     )
     found = Guarded(db, sql, condition[1] | {"_limit": page[0], "_offset": page[1]}, time_limit_s)
     rows = [dict(zip(names, values, strict=True)) for values in found]

@@ -174,7 +174,7 @@ def _many_pairs(pairs: Sequence[Pair]) -> Iterator[Block]:
         rows = [_pair_row(pair, test) for pair in pairs if (test := getattr(pair, side))]
         if rows:
             yield Table(f"Exact McNemar tests of {what}, in points", headings, rows, "<<>>>>>>>>><")
-    yield "Holm's p allows for the number of pairs, and decides the conclusion. Each interval is for its own pair alone."
+    yield "Holm's p allows for the number of pairs, and decides the conclusion. Each interval is for its pair alone."
     yield from (f"Not tested where {why}." for why in sorted({pair.untested for pair in pairs if pair.untested}))
 
 
