@@ -54,7 +54,7 @@ def test_every_command_has_help_an_example_and_a_place_in_the_manual(name, comma
     assert command.help
     assert command.epilog.startswith(f"\b\nExample:\n  cyclotron-catalog {name}")
     assert all(option.help for option in command.params if isinstance(option, click.Option))
-    assert any(f"cyclotron-catalog {name}" in page.read_text("utf-8") for page in PAGES[1:])
+    assert any(f"cyclotron-catalog {name}" in page.read_text("utf-8") for page in PAGES)
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():

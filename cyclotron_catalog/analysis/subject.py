@@ -16,7 +16,7 @@ Cycles = tuple[int | None, int | None]
 """The first and last cycle, both included. None is the run's own start or end."""
 
 
-def _parse_cycles(text: str) -> Cycles:
+def parse_cycles(text: str) -> Cycles:
     ends = [end.strip() for end in text.replace("-", ":", ":" not in text).split(":")]
     if len(ends) != 2 or not all(end.isdecimal() and len(end) < 16 for end in ends if end):
         raise InputError(f"{text!r} is not a range of cycles; write FIRST:LAST, as in 201:400")
@@ -53,7 +53,7 @@ class Subject(Setup):
             raise RefusedError(bullets(f"cannot use the predictions of {name}", problems.values() or ["it has none"]))
         if fixture_problem := problems.get(f"{name}/{FIXTURE}"):
             warn(fixture_problem)
-        first, last = _parse_cycles(cycles) if isinstance(cycles, str) else cycles or (None, None)
+        first, last = parse_cycles(cycles) if isinstance(cycles, str) else cycles or (None, None)
         self.first, self.last = 1 if first is None else first, end if last is None else last
         if not 1 <= self.first <= self.last <= end:
             raise InputError(f"cycles {self.first}:{self.last} are not within {name}, which has cycles 1:{end}")

@@ -115,7 +115,7 @@ class Decider:
             return advice if len(self.backlog.labels) < self.engine.fewest_labels else None
         if (
             len(self.lessons) >= MIN_VERDICTS
-            and len(self.backlog.labels) == 1
+            and len(self.backlog.about.labels) == 1
             and None not in self._taught(self.lessons)
         ):
             return "only one label is active, and learning takes two; see `collection add --label`"
