@@ -8,8 +8,8 @@ from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from cyclotron_catalog.domain.names import DEFAULT_WINDOW, RECORDING, RECORDING_FILES, Document, valid_id
-from cyclotron_catalog.errors import CatalogWarning, InputError, NotFoundError, RefusedError, suggestion
+from cyclotron_catalog.domain.names import DEFAULT_WINDOW, Document
+from cyclotron_catalog.errors import CatalogWarning, InputError, NotFoundError, suggestion
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S, Guarded, Rows
@@ -89,7 +89,9 @@ class Catalog:
         replace: bool = False,
     ) -> Document:
         """Record a run directory as a draft, and return its recording.json."""
+        from cyclotron_catalog.ingest.adding import add_draft
         from cyclotron_catalog.ingest.recorded import RunRequest, run_files
+        from cyclotron_catalog.store.revise import description
 
         request = RunRequest(
             run_dir=_path(run_dir),
@@ -104,7 +106,8 @@ class Catalog:
             engine_commit=engine_commit,
             replicate_of=replicate_of,
         )
-        return self._create(id, (title, summary, notices, tags), replace, lambda d: run_files(d, request, self._warn))
+        described = {"id": id} | description(title, summary, notices, tags)
+        return add_draft(self._index, described, replace, lambda: run_files(described, request, self._warn))
 
     def import_predictions(
         self,
@@ -130,14 +133,16 @@ class Catalog:
         replace: bool = False,
     ) -> Document:
         """Record any classifier's predictions (CSV, TSV or JSON Lines) as a draft, and return its recording.json."""
+        from cyclotron_catalog.ingest.adding import add_draft
         from cyclotron_catalog.ingest.imported import ImportRequest, imported_files
+        from cyclotron_catalog.store.revise import description
 
         columns = id_column, gold_column, label_column, title_column, confidence_column
         request = ImportRequest(
             _path(file), *columns, model, positive_label, window_size, label_provenance, cost, replicate_of, keep_na
         )
-        described = title, summary, notices, tags
-        return self._create(id, described, replace, lambda d: imported_files(d, request, self._warn))
+        described = {"id": id} | description(title, summary, notices, tags)
+        return add_draft(self._index, described, replace, lambda: imported_files(described, request, self._warn))
 
     # Reading
 
@@ -353,36 +358,6 @@ class Catalog:
         from cyclotron_catalog.store.revise import withdraw
 
         return self._change(verb, id, lambda folder: withdraw(folder, status))
-
-    def _create(
-        self,
-        id: str,
-        described: tuple[str, str, Sequence[str], Sequence[str]],
-        replace: bool,
-        build: Callable[[Document], Mapping[str, bytes]],
-    ) -> Document:
-        """The files are built before the lock is taken, so a slow run stalls nobody and a bad one creates nothing."""
-        from cyclotron_catalog.domain.encoding import parse_object
-        from cyclotron_catalog.store.revise import description
-
-        def require_free() -> None:
-            if not replace and any(os.path.lexists(f"{self.path}/{id}/{name}") for name in RECORDING_FILES):
-                raise RefusedError(f"the recording {id} already exists; give another --id, or --replace it")
-
-        def work(session: Session) -> None:
-            require_free()
-            before = session.db.execute("SELECT status FROM recordings WHERE id = ?", (id,)).fetchone()
-            session.commit(files)
-            if before and before[0] != "draft":
-                self._warn(f"{id} was {before[0]}, and is now a draft again")
-
-        valid_id(id)
-        require_free()
-        with self._index.explained():
-            files = build({"id": id} | description(*described))
-        document = parse_object(files[f"{id}/{RECORDING}"], "the new recording")
-        self._index.write(f"add {id}", Scope(folders=[id]), work, create=True)
-        return document
 
 
 def _absolute(path: StrPath) -> str:

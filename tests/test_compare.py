@@ -159,7 +159,7 @@ def test_with_no_label_revealed_nothing_is_tested(empty):
     load(empty, "y", "aaab", gold=[""] * 4)
     printed = empty.ok("compare", "x", "y")
     assert "no story can be scored; the answers differ on 1" in printed
-    assert "`replicates again`" in printed
+    assert "run: replicates again" in printed
 
 
 def test_mistaken_arguments_are_explained(desk):
