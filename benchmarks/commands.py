@@ -117,9 +117,15 @@ def _trial_writes(bench: Bench) -> Iterator[Case]:
     change = ["worker", "settings", "backlog", "--config", "floor=0.5"]
     yield Case("`worker settings`", change, lambda: trials.save_settings("backlog", "floor=0.5"), unsettle)
     yield Case("`worker run`, replay", ["worker", "run", "backlog"], lambda: trials.run_worker("backlog"), unsettle)
-    yield Case(
-        "`runner --once`", ["runner", "--once"], trials.run_next, lambda: trials.run_trial("backlog", queue=True)
-    )
+
+    def enqueue() -> None:
+        trials.run_trial("backlog", queue=True)
+
+    def newest() -> str:
+        return trials.ledger(limit=1)[0].id
+
+    yield Case("`runner --once`", ["runner", "--once"], trials.run_next, enqueue)
+    yield Case("`ledger cancel`", ["ledger", "cancel", newest], lambda: trials.cancel(newest()), enqueue)
 
 
 def run(benches: Sequence[Bench]) -> None:

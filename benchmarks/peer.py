@@ -1,4 +1,4 @@
-"""Runs in the peers' own environment: `peer.py signac|signac-cache|mlflow load|search|time STORE [CATALOG]`."""
+"""Runs in the peers' own environment: `peer.py signac|signac-cache|mlflow load|search|time STORE CATALOG|STATUS`."""
 
 import json
 import sys
@@ -28,19 +28,19 @@ def load_signac(store, catalog):
     project.update_cache()
 
 
-def search_signac(store):
+def search_signac(store, status):
     """In the job documents, where signac keeps whatever can change, such as a status or a tag."""
     import signac
 
-    jobs = signac.get_project(store).find_jobs({"doc.status": "published", "doc.wanted": "yes"})
+    jobs = signac.get_project(store).find_jobs({"doc.status": status, "doc.wanted": "yes"})
     return [job.cached_statepoint for job in jobs]
 
 
-def search_signac_cache(store):
+def search_signac_cache(store, status):
     """In the cache of state points, which signac takes to be fixed, and does not check against its files."""
     import signac
 
-    jobs = signac.get_project(store).find_jobs({"status": "published", "wanted": "yes"})
+    jobs = signac.get_project(store).find_jobs({"status": status, "wanted": "yes"})
     return [job.cached_statepoint for job in jobs]
 
 
@@ -59,21 +59,21 @@ def load_mlflow(store, catalog):
         client.log_batch(run.info.run_id, [Metric(key, value, 0, 0) for key, value in figures.items()])
 
 
-def search_mlflow(store):
-    return _mlflow(store).search_runs(["0"], "tags.status = 'published' and tags.wanted = 'yes'", max_results=50_000)
+def search_mlflow(store, status):
+    return _mlflow(store).search_runs(["0"], f"tags.status = '{status}' and tags.wanted = 'yes'", max_results=50_000)
 
 
 if __name__ == "__main__":
-    peer, action, store, *rest = sys.argv[1:]
+    peer, action, store, last = sys.argv[1:]
     search = {"signac": search_signac, "signac-cache": search_signac_cache, "mlflow": search_mlflow}[peer]
     if action == "load":
-        {"signac": load_signac, "mlflow": load_mlflow}[peer](store, *rest)
+        {"signac": load_signac, "mlflow": load_mlflow}[peer](store, last)
     elif action == "search":
-        print(len(search(store)))
+        print(len(search(store, last)))
     else:
-        found, seconds = len(search(store)), []
+        found, seconds = len(search(store, last)), []
         for _ in range(15):
             started = time.perf_counter()
-            search(store)
+            search(store, last)
             seconds.append(time.perf_counter() - started)
         print(found, median(seconds))

@@ -28,46 +28,46 @@ def _install() -> str:
 
 
 def _rows(bench: Bench) -> Iterator[list[str]]:
-    def search() -> list:
-        return bench.api.list(status="published", tags=["wanted"], columns=COLUMNS)
-
-    stores, inside = {peer: bench.folder / peer for peer in ("signac", "mlflow")}, []
-    for peer, store in stores.items():
-        store.mkdir()
+    for peer in ("signac", "mlflow"):
+        (store := bench.folder / peer).mkdir()
         subprocess.run([*PEER, peer, "load", store, bench.path], check=True, capture_output=True, cwd=store)
     bench.settle()
-    for peer in ("signac", "signac-cache", "mlflow"):
-        store = stores[peer.partition("-")[0]]
-        found, seconds = subprocess.check_output([*PEER, peer, "time", store], cwd=store).split()
-        if not int(found) == len(search()) == len(plain.search(bench.path)):
-            raise RuntimeError(f"{peer} found other recordings than the catalog did")
-        inside.append(Cost(float(seconds)))
-    ours, script = race(call(search), call(lambda: plain.search(bench.path)))
-    with chdir(stores["signac"]):
-        whole = race(
-            process(CLI, "list", "--status", "published", "--tag", "wanted", "--catalog", bench.path),
-            process(ENVIRONMENT / "bin" / "signac", "find", "doc.status", "published", "doc.wanted", "yes"),
-            process(ENVIRONMENT / "bin" / "signac", "find", "status", "published", "wanted", "yes"),
-            process(*PEER, "mlflow", "search", stores["mlflow"]),
-            process(*PLAIN, "search", bench.path),
+    searches = {status: len(plain.search(bench.path, status)) for status in ("published", "draft")}
+    for how, measure in [("As a process", _processes), ("Inside one", _calls)]:
+        for status, matches in searches.items():
+            own, *others = measure(bench, status)
+            cells = (f"{cost.ms} ({cost.seconds / own.seconds:.1f})" for cost in others)
+            yield [f"{how}, {matches:,} of {bench.size:,}", own.ms, *cells]
+
+
+def _processes(bench: Bench, status: str) -> list[Cost]:
+    find = ENVIRONMENT / "bin" / "signac", "find"
+    with chdir(bench.folder / "signac"):
+        return race(
+            process(CLI, "list", "--status", status, "--tag", "wanted", "--catalog", bench.path),
+            process(*find, "doc.status", status, "doc.wanted", "yes"),
+            process(*find, "status", status, "wanted", "yes"),
+            process(*PEER, "mlflow", "search", bench.folder / "mlflow", status),
+            process(*PLAIN, "search", bench.path, status),
             budget_s=20,
         )
-    for how, (own, *others) in [("as a process", whole), ("inside one", [ours, *inside, script])]:
-        yield [f"{bench.size:,}, {how}", own.ms, *(f"{cost.ms} ({cost.seconds / own.seconds:.1f})" for cost in others)]
+
+
+def _calls(bench: Bench, status: str) -> list[Cost]:
+    def search() -> list:
+        return bench.api.list(status=status, tags=["wanted"], columns=COLUMNS)
+
+    peers = []
+    for peer in ("signac", "signac-cache", "mlflow"):
+        store = bench.folder / peer.partition("-")[0]
+        found, seconds = subprocess.check_output([*PEER, peer, "time", store, status], cwd=store).split()
+        if not int(found) == len(search()) == len(plain.search(bench.path, status)):
+            raise RuntimeError(f"{peer} found other recordings than the catalog did")
+        peers.append(Cost(float(seconds)))
+    return [*race(call(search)), *peers, *race(call(lambda: plain.search(bench.path, status)))]
 
 
 def run(benches: Sequence[Bench]) -> None:
-    title = f"A filtered search beside {_install()}: ms (times ours)"
-    rows = (row for bench in benches if bench.size >= 500 for row in _rows(bench))
-    table(
-        title,
-        [
-            "Recordings",
-            "cyclotron-catalog",
-            "signac, documents",
-            "signac, cached state points",
-            "MLflow",
-            "Plain script",
-        ],
-        rows,
-    )
+    title = f"A search by status and tag, beside {_install()}: ms (times ours)"
+    headings = ["Matches", "Ours", "signac, documents", "signac, cached state points", "MLflow", "Plain script"]
+    table(title, headings, (row for bench in benches if bench.size >= 500 for row in _rows(bench)))

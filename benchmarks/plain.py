@@ -14,9 +14,9 @@ def folders(catalog):
     return [f"{catalog}/{name}" for name in sorted(os.listdir(catalog)) if name[0] not in "._"]
 
 
-def search(catalog):
+def search(catalog, status):
     documents = (load(f"{folder}/recording.json") for folder in folders(catalog))
-    return [(d["id"], d["title"]) for d in documents if d["status"] == "published" and "wanted" in d["tags"]]
+    return [(d["id"], d["title"]) for d in documents if d["status"] == status and "wanted" in d["tags"]]
 
 
 def parse_catalog(catalog):
@@ -38,4 +38,4 @@ def parse_run(mode_folder):
 
 
 if __name__ == "__main__":
-    print({"search": search, "parse-catalog": parse_catalog, "parse-run": parse_run}[sys.argv[1]](sys.argv[2]))
+    print({"search": search, "parse-catalog": parse_catalog, "parse-run": parse_run}[sys.argv[1]](*sys.argv[2:]))

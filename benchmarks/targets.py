@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.catalogs import Bench, write_backlog, write_predictions
-from benchmarks.timing import CLI, WRITE_FLOOR, Cost, process, race, table
+from benchmarks.timing import CLI, FLOOR, WRITE_FLOOR, Cost, process, race, table
 from cyclotron_catalog import Catalog
 from cyclotron_catalog.ingest.synthetic import write_run
 
@@ -42,6 +42,9 @@ def _against_yardsticks(bench: Bench, scratch: Path) -> Iterator[list[str]]:
         "`import click, sqlalchemy`",
         *race(ours, process(*WRITE_FLOOR), budget_s=10),
     )
+
+    demo = process(CLI, "demo", scratch / "demo", before=lambda: shutil.rmtree(scratch / "demo", True))
+    yield _row("`demo`", "the floor", *race(demo, process(*FLOOR)))
 
     def importing(rows: int):
         catalog = scratch / f"imported-{rows}"

@@ -28,11 +28,15 @@ Probe = Callable[[], Cost]
 
 
 def process(*argv: object, before: Callable[[], object] | None = None) -> Probe:
+    """A word of `argv` may be a function, for what is known only after `before`."""
+
     def probe() -> Cost:
         if before:
             before()
         launcher = [sys.executable, "-S", str(Path(__file__).with_name("launcher.py"))]
-        done = subprocess.run([*launcher, *map(str, argv)], capture_output=True, text=True)
+        done = subprocess.run(
+            [*launcher, *(str(word() if callable(word) else word) for word in argv)], capture_output=True, text=True
+        )
         if done.returncode:
             raise RuntimeError(f"{argv} failed: {done.stderr}")
         seconds, kib = map(float, done.stdout.split())
