@@ -17,13 +17,17 @@ PARTS = ("peers", "targets", "panel", "commands")
 CATALOGS = ("50x280", "500x280", "5000x280", "50x2800")
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
+parser.add_argument(
+    "parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default"
+)
 parser.add_argument("--catalogs", nargs="+", default=CATALOGS, metavar="RECORDINGSxSTORIES")
 arguments = parser.parse_args()
 if unknown := set(arguments.parts) - set(PARTS):
     parser.error(f"unknown part {unknown.pop()}")
 
-compileall.compile_dir(Path(cyclotron_catalog.__file__).parent, quiet=1)  # as an installed package is
+compileall.compile_dir(
+    Path(cyclotron_catalog.__file__).parent, quiet=1
+)  # as an installed package is
 (floor,) = race(process(*FLOOR))
 print(
     f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {platform.system()} {platform.machine()}, "

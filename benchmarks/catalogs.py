@@ -20,20 +20,32 @@ class Bench:
     """`size` recordings, r0 and up, copied from ten real `add`s. A tenth are published, and a third tagged `wanted`."""
 
     def __init__(self, scratch: Path, size: int, count: int) -> None:
-        self.size, self.name, self.folder = size, f"{size:,} of {count:,}", scratch / f"{size}-{count}"
+        self.size, self.name, self.folder = (
+            size,
+            f"{size:,} of {count:,}",
+            scratch / f"{size}-{count}",
+        )
         self.path = self.folder / "catalog"
         self.api = Catalog(self.path, warn=lambda _: None)
         seeds = Catalog(self.folder / "seeds")
         documents = []
         for seed in range(_DISTINCT_RUNS):
-            self.run = write_run(self.folder, f"run{seed}", count=count, seed=seed, skill=0.6 + seed / 10)
-            described = {"title": "Synthetic", "summary": "A synthetic run.", "notices": ["It learns."]}
+            self.run = write_run(
+                self.folder, f"run{seed}", count=count, seed=seed, skill=0.6 + seed / 10
+            )
+            described = {
+                "title": "Synthetic",
+                "summary": "A synthetic run.",
+                "notices": ["It learns."],
+            }
             documents.append(seeds.add(**self.run._asdict(), id=f"s{seed}", **described))
         for number in range(size):
             self._copy(documents[number % _DISTINCT_RUNS], number)
         self.benchmark = self.api.show("r0")["benchmark"]["id"]
         self.predictions = write_predictions(self.folder, count)
-        self.api.trials.add_collection(write_backlog(self.folder, count), name="backlog", decision_column="decision")
+        self.api.trials.add_collection(
+            write_backlog(self.folder, count), name="backlog", decision_column="decision"
+        )
         self.api.trials.save_settings("backlog", "engine=replay,recording=r0")
         self.trial = self.api.trials.run_trial("backlog").id
 
@@ -54,7 +66,9 @@ class Bench:
             "status": "draft" if number % 10 else "published",
             "tags": ["synthetic", f"set-{number // 5}", *["wanted"] * (number % 3 == 0)],
             "setup": seed["setup"] | optimizer,
-            "benchmark": benchmark(seed["setup"]["corpus"]["id"], seed["benchmark"]["inputs"] | optimizer),
+            "benchmark": benchmark(
+                seed["setup"]["corpus"]["id"], seed["benchmark"]["inputs"] | optimizer
+            ),
         }
         (folder / "recording.json").write_bytes(pretty(document))
 
@@ -72,7 +86,8 @@ def write_predictions(folder: Path, rows: int) -> Path:
 def write_backlog(folder: Path, rows: int, decided: int = 100) -> Path:
     path = folder / f"backlog-{rows}.jsonl"
     records = (
-        {key: story[key] for key in ("id", "title", "text")} | {"decision": story["simulated_label"] * (n < decided)}
+        {key: story[key] for key in ("id", "title", "text")}
+        | {"decision": story["simulated_label"] * (n < decided)}
         for n, story in enumerate(stories(rows))
     )
     path.write_text("".join(json.dumps(record) + "\n" for record in records))

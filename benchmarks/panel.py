@@ -23,7 +23,9 @@ PAGES = {
 
 @contextmanager
 def _served(bench: Bench) -> Iterator[HTTPConnection]:
-    with subprocess.Popen([CLI, "serve", "--port", "0", "--catalog", bench.path], stderr=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        [CLI, "serve", "--port", "0", "--catalog", bench.path], stderr=subprocess.PIPE
+    ) as server:
         try:
             port = int(re.search(rb"127\.0\.0\.1:(\d+)", server.stderr.readline())[1])
             with closing(HTTPConnection("127.0.0.1", port)) as connection:
@@ -47,5 +49,12 @@ def run(benches: Sequence[Bench]) -> None:
         for bench in benches:
             bench.settle()
         connections = [stack.enter_context(_served(bench)) for bench in benches]
-        rows = ([name, *(_milliseconds(connection, url) for connection in connections)] for name, url in PAGES.items())
-        table("The panel: ms to serve a page", ["Recordings, of so many stories", *(b.name for b in benches)], rows)
+        rows = (
+            [name, *(_milliseconds(connection, url) for connection in connections)]
+            for name, url in PAGES.items()
+        )
+        table(
+            "The panel: ms to serve a page",
+            ["Recordings, of so many stories", *(b.name for b in benches)],
+            rows,
+        )

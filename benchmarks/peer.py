@@ -8,13 +8,19 @@ from statistics import median
 
 
 def recordings(catalog):
-    return [json.loads(path.read_bytes()) for path in sorted(Path(catalog).glob("r*/recording.json"))]
+    return [
+        json.loads(path.read_bytes()) for path in sorted(Path(catalog).glob("r*/recording.json"))
+    ]
 
 
 def summary(document):
     """The fields of `list`, which is all that a peer is asked to hold."""
-    texts = {key: document[key] for key in ("id", "status", "title")} | dict.fromkeys(document["tags"], "yes")
-    figures = {key: document["results"][key] for key in ("final_window_accuracy", "first_rubric_cycle")}
+    texts = {key: document[key] for key in ("id", "status", "title")} | dict.fromkeys(
+        document["tags"], "yes"
+    )
+    figures = {
+        key: document["results"][key] for key in ("final_window_accuracy", "first_rubric_cycle")
+    }
     return texts, figures | {"usd_total": document["cost"]["usd_total"]}
 
 
@@ -56,16 +62,24 @@ def load_mlflow(store, catalog):
     client = _mlflow(store)
     for texts, figures in map(summary, recordings(catalog)):
         run = client.create_run("0", tags=texts)
-        client.log_batch(run.info.run_id, [Metric(key, value, 0, 0) for key, value in figures.items()])
+        client.log_batch(
+            run.info.run_id, [Metric(key, value, 0, 0) for key, value in figures.items()]
+        )
 
 
 def search_mlflow(store, status):
-    return _mlflow(store).search_runs(["0"], f"tags.status = '{status}' and tags.wanted = 'yes'", max_results=50_000)
+    return _mlflow(store).search_runs(
+        ["0"], f"tags.status = '{status}' and tags.wanted = 'yes'", max_results=50_000
+    )
 
 
 if __name__ == "__main__":
     peer, action, store, last = sys.argv[1:]
-    search = {"signac": search_signac, "signac-cache": search_signac_cache, "mlflow": search_mlflow}[peer]
+    search = {
+        "signac": search_signac,
+        "signac-cache": search_signac_cache,
+        "mlflow": search_mlflow,
+    }[peer]
     if action == "load":
         {"signac": load_signac, "mlflow": load_mlflow}[peer](store, last)
     elif action == "search":

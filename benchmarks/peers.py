@@ -22,7 +22,11 @@ def _install() -> str:
     os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
     if not (ENVIRONMENT / "bin" / "signac").exists():
         subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-        subprocess.run([PEER[0], "-m", "pip", "install", "--quiet", "signac", "mlflow"], check=True, stdout=sys.stderr)
+        subprocess.run(
+            [PEER[0], "-m", "pip", "install", "--quiet", "signac", "mlflow"],
+            check=True,
+            stdout=sys.stderr,
+        )
     script = "from importlib.metadata import version as v; print('signac', v('signac'), 'and MLflow', v('mlflow'))"
     return subprocess.check_output([PEER[0], "-c", script], text=True).strip()
 
@@ -30,7 +34,9 @@ def _install() -> str:
 def _rows(bench: Bench) -> Iterator[list[str]]:
     for peer in ("signac", "mlflow"):
         (store := bench.folder / peer).mkdir()
-        subprocess.run([*PEER, peer, "load", store, bench.path], check=True, capture_output=True, cwd=store)
+        subprocess.run(
+            [*PEER, peer, "load", store, bench.path], check=True, capture_output=True, cwd=store
+        )
     bench.settle()
     searches = {status: len(plain.search(bench.path, status)) for status in ("published", "draft")}
     for how, measure in [("As a process", _processes), ("Inside one", _calls)]:
@@ -60,7 +66,9 @@ def _calls(bench: Bench, status: str) -> list[Cost]:
     peers = []
     for peer in ("signac", "signac-cache", "mlflow"):
         store = bench.folder / peer.partition("-")[0]
-        found, seconds = subprocess.check_output([*PEER, peer, "time", store, status], cwd=store).split()
+        found, seconds = subprocess.check_output(
+            [*PEER, peer, "time", store, status], cwd=store
+        ).split()
         if not int(found) == len(search()) == len(plain.search(bench.path, status)):
             raise RuntimeError(f"{peer} found other recordings than the catalog did")
         peers.append(Cost(float(seconds)))
@@ -69,5 +77,12 @@ def _calls(bench: Bench, status: str) -> list[Cost]:
 
 def run(benches: Sequence[Bench]) -> None:
     title = f"A search by status and tag, beside {_install()}: ms (times ours)"
-    headings = ["Matches", "Ours", "signac, documents", "signac, cached state points", "MLflow", "Plain script"]
+    headings = [
+        "Matches",
+        "Ours",
+        "signac, documents",
+        "signac, cached state points",
+        "MLflow",
+        "Plain script",
+    ]
     table(title, headings, (row for bench in benches if bench.size >= 500 for row in _rows(bench)))

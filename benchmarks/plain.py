@@ -16,7 +16,9 @@ def folders(catalog):
 
 def search(catalog, status):
     documents = (load(f"{folder}/recording.json") for folder in folders(catalog))
-    return [(d["id"], d["title"]) for d in documents if d["status"] == status and "wanted" in d["tags"]]
+    return [
+        (d["id"], d["title"]) for d in documents if d["status"] == status and "wanted" in d["tags"]
+    ]
 
 
 def parse_catalog(catalog):
@@ -32,10 +34,16 @@ def parse_run(mode_folder):
     import sqlite3
 
     results = load(f"{mode_folder}/results.json")
-    for (payload,) in sqlite3.connect(f"{mode_folder}/runtime.sqlite3").execute("SELECT payload FROM runtime_events"):
+    for (payload,) in sqlite3.connect(f"{mode_folder}/runtime.sqlite3").execute(
+        "SELECT payload FROM runtime_events"
+    ):
         json.loads(payload)
     return len(results["cycles"])
 
 
 if __name__ == "__main__":
-    print({"search": search, "parse-catalog": parse_catalog, "parse-run": parse_run}[sys.argv[1]](*sys.argv[2:]))
+    print(
+        {"search": search, "parse-catalog": parse_catalog, "parse-run": parse_run}[sys.argv[1]](
+            *sys.argv[2:]
+        )
+    )

@@ -35,7 +35,9 @@ def process(*argv: object, before: Callable[[], object] | None = None) -> Probe:
             before()
         launcher = [sys.executable, "-S", str(Path(__file__).with_name("launcher.py"))]
         done = subprocess.run(
-            [*launcher, *(str(word() if callable(word) else word) for word in argv)], capture_output=True, text=True
+            [*launcher, *(str(word() if callable(word) else word) for word in argv)],
+            capture_output=True,
+            text=True,
         )
         if done.returncode:
             raise RuntimeError(f"{argv} failed: {done.stderr}")

@@ -30,7 +30,9 @@ def fill(catalog: Catalog) -> None:
         model = name.partition("-")[0]
         provider, skill = _MODELS[model]
         protocol = {"decision_model": f"synthetic-{model}", "decision_provider": provider}
-        run = write_run(runs, name, count=count, modes=[mode], skill=skill, seed=seed, protocol=protocol)
+        run = write_run(
+            runs, name, count=count, modes=[mode], skill=skill, seed=seed, protocol=protocol
+        )
         catalog.add(
             run.run_dir,
             id=name,

@@ -1,6 +1,14 @@
-"""Every failure that a user can cause or mend. A message says what, where, and what to do."""
+"""Every failure that a user can cause or mend. A message says what, where, and what to do.
 
-from collections.abc import Iterable
+A message names no flag. It names a parameter as Python does, between backticks: `window_size=`,
+`force=True`, or within a command, `upgrade first corpus=FILE`. Each shell words those its own way.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+
+_CODE = r"`[^`\n]+`"
+_QUOTED_OR_PARAMETER = r"""'[^']*'|"[^"]*"|(?<=[` ])(?P<name>[a-z_]+)=(?P<true>True\b)?"""
 
 
 class CatalogError(Exception):
@@ -42,7 +50,22 @@ def suggestion(word: str, choices: Iterable[str], otherwise: str = "") -> str:
     from difflib import get_close_matches
 
     choices = list(choices)
-    near = get_close_matches(word.lower(), choices) or [choice for choice in choices if word.lower() in choice][:3]
+    near = (
+        get_close_matches(word.lower(), choices)
+        or [choice for choice in choices if word.lower() in choice][:3]
+    )
     if near:
         return f"; did you mean {' or '.join(near)}?"
     return f"; {otherwise}" if otherwise else ""
+
+
+def reworded(message: str, word: Callable[[str], str]) -> str:
+    """The message with each parameter that it names replaced by a shell's own `word` for it."""
+
+    def parameter(match: re.Match[str]) -> str:
+        if not match["name"]:
+            return match[0]
+        has_value = not match["true"] and match.string[match.end()] not in " `"
+        return word(match["name"]) + (" " if has_value else "")
+
+    return re.sub(_CODE, lambda code: re.sub(_QUOTED_OR_PARAMETER, parameter, code[0]), message)

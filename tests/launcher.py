@@ -2,7 +2,6 @@
 
 A launcher imports the whole program once and forks for each command, so a command costs milliseconds. The faults come
 from an audit hook in the forked process: the program itself has no hooks for tests.
-PYTEST_DONT_REWRITE: it is imported, and also a plugin.
 """
 
 import errno
@@ -16,10 +15,9 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
-
-import pytest
 
 NOBODY = 65534
 _CHANGES = {"os.mkdir", "os.rename", "os.remove", "os.rmdir", "os.chmod", "fsync", "transaction"}
@@ -34,15 +32,15 @@ class Outcome(NamedTuple):
     """How many points there were at which the fault could strike."""
 
 
-@pytest.fixture(scope="session")
-def launch():
-    """`launch(desk, *args, kill_at=, full_at=, size_limit=, unprivileged=, env=)` gives an `Outcome`."""
+@contextmanager
+def launching():
+    """`launch(workspace, *args, kill_at=, full_at=, size_limit=, unprivileged=, env=)` gives an `Outcome`."""
     with subprocess.Popen(
         [sys.executable, __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as server:
 
-        def run(desk, *args, **faults):
-            argv = [*map(str, args), "--catalog", str(desk.path)]
+        def run(workspace, *args, **faults):
+            argv = [*map(str, args), "--catalog", str(workspace.path)]
             print(json.dumps({"argv": argv, **faults}), file=server.stdin, flush=True)
             outcome = Outcome(*json.loads(server.stdout.readline()))
             assert "Traceback" not in outcome.stderr, outcome.stderr
@@ -87,13 +85,31 @@ def _load_everything(scratch):
     cyclotron_catalog.__file__ = str(scratch / "__init__.py")  # where a wheel has its migrations
     run = write_run(scratch, count=70)
     add = f"add {run.run_dir} --corpus {run.corpus} --corpus-manifest {run.corpus_manifest} --title t --summary s"
-    commands = [f"{add} --notice n --id a", f"{add} --id b", "publish a", "upgrade a", "list", "compare a b", "check"]
+    commands = [
+        f"{add} --notice n --id a",
+        f"{add} --id b",
+        "publish a",
+        "upgrade a",
+        "list",
+        "compare a b",
+        "check",
+    ]
     with contextlib.redirect_stdout(io.StringIO()):
         for command in [*commands, "sql VALUES(1)", f"export-published --to {scratch}/site"]:
             cli([*command.split(), "--catalog", f"{scratch}/catalog"], standalone_mode=False)
 
 
-def _command(stdout, stderr, steps, argv, kill_at=None, full_at=None, size_limit=None, unprivileged=False, env=()):
+def _command(
+    stdout,
+    stderr,
+    steps,
+    argv,
+    kill_at=None,
+    full_at=None,
+    size_limit=None,
+    unprivileged=False,
+    env=(),
+):
     from cyclotron_catalog.cli import cli
 
     os.dup2(stdout, 1)
@@ -132,7 +148,9 @@ def _watch(steps, kill_at, full_at):
 
     def traced(*args, **options):
         db = connect(*args, **options)
-        db.set_trace_callback(lambda sql: sql in ("BEGIN IMMEDIATE", "COMMIT") and sys.audit("transaction"))
+        db.set_trace_callback(
+            lambda sql: sql in ("BEGIN IMMEDIATE", "COMMIT") and sys.audit("transaction")
+        )
         return db
 
     os.fsync, sqlite3.connect = lambda descriptor: sys.audit("fsync") or fsync(descriptor), traced

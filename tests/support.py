@@ -20,7 +20,7 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
-class Desk:
+class Workspace:
     """A catalog at `folder/catalog`, with room for runs and files beside it. `api` collects its `warnings`."""
 
     def __init__(self, folder):
@@ -47,7 +47,12 @@ class Desk:
     def run(self, *args, env=None, **options):
         environment = os.environ | (env or {})
         done = subprocess.run(
-            self.argv(*args), capture_output=True, encoding="utf-8", timeout=120, env=environment, **options
+            self.argv(*args),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+            env=environment,
+            **options,
         )
         assert "Traceback" not in done.stderr, done.stderr
         return done
@@ -76,14 +81,20 @@ class Desk:
 
     def files(self):
         """The bytes of every file that is the truth."""
-        return {name: data for name, data in files_under(self.path).items() if not name.startswith(".")}
+        return {
+            name: data for name, data in files_under(self.path).items() if not name.startswith(".")
+        }
 
     def rows(self, query, **parameters):
         return list(self.api.sql(query, parameters).tuples)
 
 
 def files_under(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
 
 
 def edit_json(path, change):
@@ -95,6 +106,11 @@ def edit_json(path, change):
 def index_contents(catalog):
     """Every row of the refreshed index, by table. Signatures are left out, as they settle with time."""
     with closing(sqlite3.connect(catalog.index_path())) as db:
-        names = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        names = [
+            name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        ]
         columns = dict.fromkeys(names, "*") | {"files": "path, sha256"}
-        return {name: sorted(db.execute(f"SELECT {columns[name]} FROM {name}"), key=repr) for name in names}
+        return {
+            name: sorted(db.execute(f"SELECT {columns[name]} FROM {name}"), key=repr)
+            for name in names
+        }

@@ -22,16 +22,21 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, desk):
+def page(browser, five_runs):
     """Fails the test if the browser reports an error, or asks anything of another server."""
-    with subprocess.Popen(desk.argv("serve", "--port", 0), stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        five_runs.argv("serve", "--port", 0), stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
             address, faults = re.search(r"http://\S+", server.stderr.readline())[0], []
             with browser.new_context(base_url=address) as context:
                 page = context.new_page()
                 page.on("pageerror", lambda error: faults.append(error))
                 page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-                page.on("request", lambda r: r.url.startswith((address, "data:", "file:")) or faults.append(r.url))
+                page.on(
+                    "request",
+                    lambda r: r.url.startswith((address, "data:", "file:")) or faults.append(r.url),
+                )
                 yield page
         finally:
             server.send_signal(signal.SIGTERM)
@@ -41,7 +46,9 @@ def page(browser, desk):
 
 def drawn_charts(page):
     page.wait_for_load_state()
-    return page.eval_on_selector_all("figure img", "images => images.filter(image => image.naturalWidth).length")
+    return page.eval_on_selector_all(
+        "figure img", "images => images.filter(image => image.naturalWidth).length"
+    )
 
 
 def test_filter_and_compare_with_the_keyboard_alone(page):
@@ -58,21 +65,24 @@ def test_filter_and_compare_with_the_keyboard_alone(page):
     assert drawn_charts(page) == 3
 
 
-def test_publish_gives_its_reasons_and_then_succeeds(page, desk):
-    desk.api.edit("strong", notices=[])
+def test_publish_gives_its_reasons_and_then_succeeds(page, five_runs):
+    five_runs.api.edit("strong", notices=[])
     page.goto("/recordings/strong")
     page.get_by_role("button", name="Publish", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("has no notice")
-    desk.api.edit("strong", notices=["Now it has one."])
+    five_runs.api.edit("strong", notices=["Now it has one."])
     page.get_by_role("button", name="Publish and feature").click()
     expect(page.locator(".badge.featured")).to_be_visible()
-    assert (desk.read("strong")["status"], desk.read("strong")["featured"]) == ("published", True)
+    assert (five_runs.read("strong")["status"], five_runs.read("strong")["featured"]) == (
+        "published",
+        True,
+    )
 
 
-def test_a_trial_leads_to_the_production_run(page, desk):
-    run = desk.write_run("partly", count=280, modes=["reject_half"])
-    desk.add("partly", run)
-    verdicts = desk.api.trials.add_collection(run.corpus, name="backlog")["verdicts"]
+def test_a_trial_leads_to_the_production_run(page, five_runs):
+    run = five_runs.write_run("partly", count=280, modes=["reject_half"])
+    five_runs.add("partly", run)
+    verdicts = five_runs.api.trials.add_collection(run.corpus, name="backlog")["verdicts"]
     page.goto("/workers")
     page.get_by_role("link", name="backlog").click()
     for row, floor in [(1, "0"), (2, "0.8")]:
@@ -93,14 +103,14 @@ def test_a_trial_leads_to_the_production_run(page, desk):
     expect(page.get_by_text("0 pending", exact=True)).to_be_visible()
     expect(page.locator("tbody tr")).to_have_count(2)
     expect(page.locator("tbody .badge.trial")).to_have_count(1)
-    assert desk.rows("SELECT count(*) FROM decisions") == [(280 - verdicts,)]
+    assert five_runs.rows("SELECT count(*) FROM decisions") == [(280 - verdicts,)]
 
 
-def test_a_title_full_of_markup_stays_text_at_phone_width(page, desk):
-    desk.api.edit("strong", title=MARKUP, notices=[MARKUP], tags=[MARKUP])
-    desk.ok("report", "strong", "weak", "--output", desk.folder / "report.html")
+def test_a_title_full_of_markup_stays_text_at_phone_width(page, five_runs):
+    five_runs.api.edit("strong", title=MARKUP, notices=[MARKUP], tags=[MARKUP])
+    five_runs.ok("report", "strong", "weak", "--output", five_runs.folder / "report.html")
     page.set_viewport_size({"width": 360, "height": 700})
-    sql, report = "/sql?q=SELECT title FROM recordings", (desk.folder / "report.html").as_uri()
+    sql, report = "/sql?q=SELECT title FROM recordings", (five_runs.folder / "report.html").as_uri()
     for url in ("/", "/recordings/strong", "/compare?id=strong&id=weak", sql, report):
         page.goto(url)
         expect(page.get_by_text(MARKUP).first).to_be_visible()

@@ -17,7 +17,9 @@ PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
 def examples(page):
-    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    return re.findall(
+        r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL
+    )
 
 
 def commands(group=cli, prefix=""):
@@ -36,20 +38,29 @@ def demo(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
+)
 def test_the_examples_of_a_page_run(page, demo, tmp_path):
     """The Python blocks of a page share their names, so they run as one script, after its shell blocks."""
     shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "CYCLOTRON_RECORDINGS_CATALOG": "demo"}
-    for language, interpreter in {"sh": ["bash", "-e", "-c"], "python": [sys.executable, "-c"]}.items():
+    for language, interpreter in {
+        "sh": ["bash", "-e", "-c"],
+        "python": [sys.executable, "-c"],
+    }.items():
         script = "\n".join(code for kind, code in examples(page) if kind == language)
-        done = subprocess.run([*interpreter, script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [*interpreter, script], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         assert "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize(("name", "command"), list(commands()), ids=lambda value: value if type(value) is str else "")
+@pytest.mark.parametrize(
+    ("name", "command"), list(commands()), ids=lambda value: value if type(value) is str else ""
+)
 def test_every_command_has_help_an_example_and_a_place_in_the_manual(name, command):
     assert command.help
     assert command.epilog.startswith(f"\b\nExample:\n  cyclotron-catalog {name}")
@@ -64,4 +75,6 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     }
     assert [link for link in linked if not link[1].exists()] == []
-    assert {target for page, target in linked if page == PAGES[0]} >= {page.resolve() for page in PAGES[1:]}
+    assert {target for page, target in linked if page == PAGES[0]} >= {
+        page.resolve() for page in PAGES[1:]
+    }

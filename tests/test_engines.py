@@ -27,7 +27,10 @@ def model_files():
     from huggingface_hub import hf_hub_download
 
     try:
-        return {name: hf_hub_download(MODEL, name, token=False) for name in ("onnx/model.onnx", "tokenizer.json")}
+        return {
+            name: hf_hub_download(MODEL, name, token=False)
+            for name in ("onnx/model.onnx", "tokenizer.json")
+        }
     except Exception as error:  # what an unreachable hub raises depends on the client's version
         if os.environ.get("CI"):
             raise
@@ -35,21 +38,34 @@ def model_files():
 
 
 @pytest.fixture
-def reviewed(empty):
+def reviewed(empty_catalog):
     """One selectively reviewed recording of 140 stories, and a collection of those and one more."""
-    run = empty.write_run(count=140, modes=["reject_half"])
-    empty.add("half", run)
-    empty.api.trials.add_collection(run.corpus, name=NAME)
-    add_rows(empty, [{"id": "new", "title": "Not recorded"}, {"id": "old", "title": "Nor this", "decision": "reject"}])
-    return empty
+    run = empty_catalog.write_run(count=140, modes=["reject_half"])
+    empty_catalog.add("half", run)
+    empty_catalog.api.trials.add_collection(run.corpus, name=NAME)
+    add_rows(
+        empty_catalog,
+        [
+            {"id": "new", "title": "Not recorded"},
+            {"id": "old", "title": "Nor this", "decision": "reject"},
+        ],
+    )
+    return empty_catalog
 
 
 @pytest.mark.parametrize("preset", ["final", "raw"])
-def test_a_replay_agrees_as_its_recording_did_and_counts_the_stories_that_it_lacks_apart(reviewed, preset):
+def test_a_replay_agrees_as_its_recording_did_and_counts_the_stories_that_it_lacks_apart(
+    reviewed, preset
+):
     ((scored, right),) = reviewed.rows(f"SELECT count(gold), sum({preset}_right) FROM outcomes")
     (c,) = measure(reviewed, f"engine=replay,recording=half,preset={preset}")["configurations"]
     assert (c["verdicts"], c["agreed"], c["pending"]) == (scored, right, 140 - scored)
-    assert (c["lacking"], c["lacking_undecided"], c["seconds_per_story"], c["projected_hours"]) == (1, 1, None, None)
+    assert (c["lacking"], c["lacking_undecided"], c["seconds_per_story"], c["projected_hours"]) == (
+        1,
+        1,
+        None,
+        None,
+    )
     assert reviewed.warnings == []
 
 
@@ -60,19 +76,23 @@ def test_a_replay_applies_the_floor_to_the_stored_probabilities(reviewed):
     assert None in decisions(reviewed).values()
 
 
-def test_replacing_the_replayed_recording_makes_its_stories_pending(empty):
+def test_replacing_the_replayed_recording_makes_its_stories_pending(empty_catalog):
     def record(label):
-        file = empty.write("answers.csv", f"id,gold,label\ns0,publish,{label}\ns1,reject,reject\n")
-        empty.api.import_predictions(file, id="model", title="A model", replace=label == "reject")
+        file = empty_catalog.write(
+            "answers.csv", f"id,gold,label\ns0,publish,{label}\ns1,reject,reject\n"
+        )
+        empty_catalog.api.import_predictions(
+            file, id="model", title="A model", replace=label == "reject"
+        )
 
     record("publish")
-    add_titles(empty, ("a", ""), ("b", ""))
-    assert work(empty, "engine=replay,recording=model")["decided"] == 2
-    assert "not of a corpus linked to backlog" in empty.warnings[0]
+    add_titles(empty_catalog, ("a", ""), ("b", ""))
+    assert work(empty_catalog, "engine=replay,recording=model")["decided"] == 2
+    assert "not of a corpus linked to backlog" in empty_catalog.warnings[0]
     record("reject")
-    assert empty.api.trials.preview(NAME).pending == 2
+    assert empty_catalog.api.trials.preview(NAME).pending == 2
     with pytest.raises(InputError, match="no floor but 0"):
-        empty.api.trials.preview(NAME, "floor=0.5")
+        empty_catalog.api.trials.preview(NAME, "floor=0.5")
 
 
 def test_a_replay_trial_imports_no_extra(reviewed):
@@ -81,79 +101,111 @@ def test_a_replay_trial_imports_no_extra(reviewed):
         "print(Catalog(sys.argv[1]).trials.run_trial('backlog', 'engine=replay,recording=half').status,"
         " {'sklearn', 'numpy', 'onnxruntime'} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", script, reviewed.path], text=True) == "succeeded set()\n"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, reviewed.path], text=True)
+        == "succeeded set()\n"
+    )
 
 
-@pytest.mark.parametrize("config", ["preset=words", "preset=chars", "engine=embedding,preset=learned"])
-def test_a_learner_finds_real_labels_and_falls_to_chance_on_shuffled_ones(empty, request, config):
+@pytest.mark.parametrize(
+    "config", ["preset=words", "preset=chars", "engine=embedding,preset=learned"]
+)
+def test_a_learner_finds_real_labels_and_falls_to_chance_on_shuffled_ones(
+    empty_catalog, request, config
+):
     if "embedding" in config:
         request.getfixturevalue("model_files")
     rows = synthetic(200, decided=200)
-    add_rows(empty, rows)
-    assert measure(empty, config)["configurations"][0]["macro_f1"] > 0.75
+    add_rows(empty_catalog, rows)
+    assert measure(empty_catalog, config)["configurations"][0]["macro_f1"] > 0.75
     shuffled = random.Random(0).sample([row["decision"] for row in rows], 200)
-    add_rows(empty, [row | {"decision": label} for row, label in zip(rows, shuffled, strict=True)])
-    assert 0.35 < measure(empty, config)["configurations"][0]["macro_f1"] < 0.6
+    add_rows(
+        empty_catalog,
+        [row | {"decision": label} for row, label in zip(rows, shuffled, strict=True)],
+    )
+    assert 0.35 < measure(empty_catalog, config)["configurations"][0]["macro_f1"] < 0.6
 
 
-def test_no_label_applies_is_learned_like_any_label(empty):
-    pairs = [(f"{word} {n}", label) for n in range(10) for word, label in [("goal", "sport"), ("advert", "skip")]]
-    add_titles(empty, *pairs, ("advert", ""), ("goal", ""), none_label="skip")
-    assert measure(empty)["configurations"][0]["agreement"] == 1
-    work(empty)
-    assert decisions(empty) == {"s20": None, "s21": "sport"}
+def test_no_label_applies_is_learned_like_any_label(empty_catalog):
+    pairs = [
+        (f"{word} {n}", label)
+        for n in range(10)
+        for word, label in [("goal", "sport"), ("advert", "skip")]
+    ]
+    add_titles(empty_catalog, *pairs, ("advert", ""), ("goal", ""), none_label="skip")
+    assert measure(empty_catalog)["configurations"][0]["agreement"] == 1
+    work(empty_catalog)
+    assert decisions(empty_catalog) == {"s20": None, "s21": "sport"}
 
 
 @pytest.mark.usefixtures("model_files")
-def test_zero_shot_by_hub_name_needs_only_the_descriptions(empty):
+def test_zero_shot_by_hub_name_needs_only_the_descriptions(empty_catalog):
     add_titles(
-        empty, *((title * 200, "") for title, _ in HEADLINES), labels={"a": TOPICS["sport"], "b": TOPICS["food"]}
+        empty_catalog,
+        *((title * 200, "") for title, _ in HEADLINES),
+        labels={"a": TOPICS["sport"], "b": TOPICS["food"]},
     )
-    work(empty, f"engine=embedding,model={MODEL}")
-    assert decisions(empty) == {"s0": "a", "s1": "a", "s2": "b", "s3": "b"}
+    work(empty_catalog, f"engine=embedding,model={MODEL}")
+    assert decisions(empty_catalog) == {"s0": "a", "s1": "a", "s2": "b", "s3": "b"}
 
 
-def test_a_model_loads_from_a_folder_and_other_files_there_make_stories_pending(empty, model_files, monkeypatch):
-    folder = empty.folder / "model"
+def test_a_model_loads_from_a_folder_and_other_files_there_make_stories_pending(
+    empty_catalog, model_files, monkeypatch
+):
+    folder = empty_catalog.folder / "model"
     folder.mkdir()
     (folder / "model.onnx").symlink_to(model_files["onnx/model.onnx"])
     with open(model_files["tokenizer.json"], "rb") as file:
-        tokenizer = empty.write("model/tokenizer.json", file.read())
-    add_titles(empty, *((title, "") for title, _ in HEADLINES), labels=TOPICS)
-    monkeypatch.chdir(empty.folder)
-    assert work(empty, "engine=embedding,model=model")["settings"]["model"] == str(folder)
-    assert [label for _, label in sorted(decisions(empty).items())] == [label for _, label in HEADLINES]
-    assert empty.api.trials.preview(NAME).pending == 0
+        tokenizer = empty_catalog.write("model/tokenizer.json", file.read())
+    add_titles(empty_catalog, *((title, "") for title, _ in HEADLINES), labels=TOPICS)
+    monkeypatch.chdir(empty_catalog.folder)
+    assert work(empty_catalog, "engine=embedding,model=model")["settings"]["model"] == str(folder)
+    assert [label for _, label in sorted(decisions(empty_catalog).items())] == [
+        label for _, label in HEADLINES
+    ]
+    assert empty_catalog.api.trials.preview(NAME).pending == 0
     tokenizer.write_bytes(tokenizer.read_bytes() + b"\n")
-    assert empty.api.trials.preview(NAME).pending == 4
+    assert empty_catalog.api.trials.preview(NAME).pending == 4
 
 
-def test_zero_shot_gives_no_figure_for_a_lone_label(empty):
-    add_titles(empty, *HEADLINES[:2])
-    (c,) = measure(empty, "engine=embedding")["configurations"]
+def test_zero_shot_gives_no_figure_for_a_lone_label(empty_catalog):
+    add_titles(empty_catalog, *HEADLINES[:2])
+    (c,) = measure(empty_catalog, "engine=embedding")["configurations"]
     assert (c["agreement"], "too few labels" in c["reason"]) == (None, True)
 
 
 @pytest.mark.parametrize(
     ("target", "message"),
-    [("absent_module:Engine", "No module named"), ("raising:Engine", "no key"), ("json:loads", "not a subclass")],
+    [
+        ("absent_module:Engine", "No module named"),
+        ("raising:Engine", "no key"),
+        ("json:loads", "not a subclass"),
+    ],
 )
-def test_a_broken_plug_in_is_named(empty, monkeypatch, target, message):
-    install(empty.folder / "site", monkeypatch, {"broken": target})
-    empty.write("site/raising.py", "raise KeyError('no key')")
-    add_titles(empty, ("a", ""))
+def test_a_broken_plug_in_is_named(empty_catalog, monkeypatch, target, message):
+    install(empty_catalog.folder / "site", monkeypatch, {"broken": target})
+    empty_catalog.write("site/raising.py", "raise KeyError('no key')")
+    add_titles(empty_catalog, ("a", ""))
     with pytest.raises(CatalogError, match=f"cannot load the engine broken.*{message}"):
-        empty.api.trials.preview(NAME, "engine=broken")
+        empty_catalog.api.trials.preview(NAME, "engine=broken")
 
 
-def test_the_documented_plug_in_installs_and_runs(empty, monkeypatch):
+def test_the_documented_plug_in_installs_and_runs(empty_catalog, monkeypatch):
     page = (CHECKOUT / "docs/engines.md").read_text()
-    (source,), (project,) = (re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("python", "toml"))
-    install(empty.folder / "site", monkeypatch, tomllib.loads(project)["project"]["entry-points"][ENTRY_POINT_GROUP])
-    empty.write("site/keyword_engine.py", source)
-    add_titles(empty, ("Sports day", "sport"), ("Cooking meals", ""), ("Rain", ""), labels=TOPICS)
-    trial = empty.json("trial", "run", NAME, "--config", "engine=keywords")
+    (source,), (project,) = (
+        re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("python", "toml")
+    )
+    install(
+        empty_catalog.folder / "site",
+        monkeypatch,
+        tomllib.loads(project)["project"]["entry-points"][ENTRY_POINT_GROUP],
+    )
+    empty_catalog.write("site/keyword_engine.py", source)
+    add_titles(
+        empty_catalog, ("Sports day", "sport"), ("Cooking meals", ""), ("Rain", ""), labels=TOPICS
+    )
+    trial = empty_catalog.json("trial", "run", NAME, "--config", "engine=keywords")
     assert trial["result"]["configurations"][0]["agreement"] == 1
-    empty.ok("trial", "use", trial["id"], 1)
-    empty.ok("worker", "run", NAME)
-    assert decisions(empty) == {"s1": "food", "s2": None}
+    empty_catalog.ok("trial", "use", trial["id"], 1)
+    empty_catalog.ok("worker", "run", NAME)
+    assert decisions(empty_catalog) == {"s1": "food", "s2": None}

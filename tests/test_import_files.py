@@ -14,9 +14,21 @@ STORIES = [
     ("10", "D", "no", None, None),
 ]
 RECORDS = [
-    {"id": "007", "gold": "yes", "label": "yes", "probabilities": {"yes": 0.9, "no": 0.1}, "title": "Café, again"},
+    {
+        "id": "007",
+        "gold": "yes",
+        "label": "yes",
+        "probabilities": {"yes": 0.9, "no": 0.1},
+        "title": "Café, again",
+    },
     {"id": 8, "gold": "no", "label": "yes", "probabilities": {"yes": 0.6, "no": 0.4}, "title": "B"},
-    {"id": 9, "gold": None, "label": "no", "probabilities": {"yes": 0.25, "no": 0.75}, "title": "C"},
+    {
+        "id": 9,
+        "gold": None,
+        "label": "no",
+        "probabilities": {"yes": 0.25, "no": 0.75},
+        "title": "C",
+    },
     {"id": 10, "gold": "no", "title": "D"},
 ]
 JSON_LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
@@ -57,7 +69,8 @@ REFUSED = {
     "A and a may be one label or two": "id,gold,label\n1,a,a\n2,A,a\n",
     "share no label with the gold column": "id,gold,label\n1,yes,1\n2,no,0\n",
     "line 2: prob_a is '85', not a probability": "id,gold,label,prob_a\n1,a,a,85\n",
-    "more than the limit of 1,000 labels": "id,gold,label\n" + "".join(f"{n},{n},{n}\n" for n in range(1001)),
+    "more than the limit of 1,000 labels": "id,gold,label\n"
+    + "".join(f"{n},{n},{n}\n" for n in range(1001)),
     "not valid JSON: .* line 2": '{"id": 1, "gold": "a", "label": "a"}\n{"id": 2, "gold"}\n',
     "nested deeper": '{"id": ' + "[" * 100_000,
     "not valid Unicode": '{"id": "\\ud800", "gold": "a", "label": "a"}',
@@ -67,46 +80,64 @@ REFUSED = {
 }
 
 
-def stories(desk, content, **flags):
-    desk.api.import_predictions(desk.write("answers.txt", content), id="x", title="X", **flags)
-    return desk.rows("SELECT story_id, title, gold, final_label, confidence FROM predictions ORDER BY n")
+def stories(workspace, content, **flags):
+    workspace.api.import_predictions(
+        workspace.write("answers.txt", content), id="x", title="X", **flags
+    )
+    return workspace.rows(
+        "SELECT story_id, title, gold, final_label, confidence FROM predictions ORDER BY n"
+    )
 
 
 @pytest.mark.parametrize("form", SAME)
-def test_each_way_of_saving_gives_the_same_stories(empty, form):
-    assert stories(empty, SAME[form]) == STORIES
-    assert empty.warnings == []
+def test_each_way_of_saving_gives_the_same_stories(empty_catalog, form):
+    assert stories(empty_catalog, SAME[form]) == STORIES
+    assert empty_catalog.warnings == []
 
 
 @pytest.mark.parametrize("cause", REFUSED)
-def test_a_bad_or_ambiguous_file_is_refused_with_its_cause(empty, cause):
+def test_a_bad_or_ambiguous_file_is_refused_with_its_cause(empty_catalog, cause):
     with pytest.raises(InputError, match=cause):
-        stories(empty, REFUSED[cause])
-    assert not empty.path.exists()
+        stories(empty_catalog, REFUSED[cause])
+    assert not empty_catalog.path.exists()
 
 
-def test_an_unquoted_tsv_keeps_the_quotes_of_a_headline(empty):
-    assert stories(empty, 'id\ttitle\tgold\tlabel\n1\t"No" says mayor\ta\ta\n')[0][1] == '"No" says mayor'
+def test_an_unquoted_tsv_keeps_the_quotes_of_a_headline(empty_catalog):
+    assert (
+        stories(empty_catalog, 'id\ttitle\tgold\tlabel\n1\t"No" says mayor\ta\ta\n')[0][1]
+        == '"No" says mayor'
+    )
 
 
 @pytest.mark.parametrize(
     ("gold", "predicted", "label"),
-    [("1.0", "1", "1"), ("TRUE", "True", "true"), ("café", "cafe\u0301", "café"), ("U.S.", "u.s.", "U.S.")],
+    [
+        ("1.0", "1", "1"),
+        ("TRUE", "True", "true"),
+        ("café", "cafe\u0301", "café"),
+        ("U.S.", "u.s.", "U.S."),
+    ],
 )
-def test_two_tools_spellings_of_a_label_are_one_label(empty, gold, predicted, label):
-    assert stories(empty, f"id,gold,label\n1,{gold},{predicted}\n") == [("1", None, label, label, None)]
+def test_two_tools_spellings_of_a_label_are_one_label(empty_catalog, gold, predicted, label):
+    assert stories(empty_catalog, f"id,gold,label\n1,{gold},{predicted}\n") == [
+        ("1", None, label, label, None)
+    ]
 
 
-def test_a_negative_label_keeps_its_own_probability(empty):
+def test_a_negative_label_keeps_its_own_probability(empty_catalog):
     content = "id,gold,label,prob_-1,prob_0,prob_1\n1,-1,-1,0.7,0.2,0.1\n2,0,1,0.1,0.3,0.6\n"
-    assert [story[3:] for story in stories(empty, content)] == [("-1", 0.7), ("1", 0.6)]
+    assert [story[3:] for story in stories(empty_catalog, content)] == [("-1", 0.7), ("1", 0.6)]
 
 
-def test_a_stray_answer_is_wrong_and_leaves_the_others_their_probabilities(empty):
-    stories(empty, "id,gold,label,prob_yes\n1,yes,yes,0.9\n2,no,no,0.2\n3,no,maybe,0.5\n")
-    final = empty.api.stats("x").final
-    assert (final.right, final.calibration.n, final.calibration.brier) == (2, 2, pytest.approx(0.05))
-    assert empty.warnings == ["predicted, but never a gold label, so always wrong: maybe"]
+def test_a_stray_answer_is_wrong_and_leaves_the_others_their_probabilities(empty_catalog):
+    stories(empty_catalog, "id,gold,label,prob_yes\n1,yes,yes,0.9\n2,no,no,0.2\n3,no,maybe,0.5\n")
+    final = empty_catalog.api.stats("x").final
+    assert (final.right, final.calibration.n, final.calibration.brier) == (
+        2,
+        2,
+        pytest.approx(0.05),
+    )
+    assert empty_catalog.warnings == ["predicted, but never a gold label, so always wrong: maybe"]
 
 
 @pytest.mark.parametrize(
@@ -118,19 +149,23 @@ def test_a_stray_answer_is_wrong_and_leaves_the_others_their_probabilities(empty
         ("prob_a,prob_b,prob_max", "0.9,0.1,0.9 0.2,0.8,0.8", [0.9, 0.8], "prob_max add up to 1.9"),
     ],
 )
-def test_doubtful_probabilities_are_named_in_a_warning(empty, columns, rows, confidences, warning):
+def test_doubtful_probabilities_are_named_in_a_warning(
+    empty_catalog, columns, rows, confidences, warning
+):
     content = "id,gold,label,{}\n1,a,a,{}\n2,b,b,{}\n".format(columns, *rows.split())
-    assert [story[4] for story in stories(empty, content)] == confidences
-    assert [warning in message for message in empty.warnings] == [True]
+    assert [story[4] for story in stories(empty_catalog, content)] == confidences
+    assert [warning in message for message in empty_catalog.warnings] == [True]
 
 
-def test_a_row_that_may_be_a_total_is_named_in_a_warning(empty):
-    stories(empty, "id,gold,label\n1,a,a\nTotal,,\n")
-    assert "line 3 has neither a gold label nor a prediction" in empty.warnings[0]
+def test_a_row_that_may_be_a_total_is_named_in_a_warning(empty_catalog):
+    stories(empty_catalog, "id,gold,label\n1,a,a\nTotal,,\n")
+    assert "line 3 has neither a gold label nor a prediction" in empty_catalog.warnings[0]
 
 
-def test_a_real_label_na_and_an_index_of_pandas(empty):
-    file = empty.write("regions.csv", ",gold,label\n0,NA,NA\n1,EU,NA\n2,EU,NULL\n")
-    empty.ok("import", file, "--id", "a", "--title", "A", "--id-column", "Unnamed: 0", "--keep-na")
-    stories = empty.rows("SELECT story_id, gold, final_label FROM predictions")
+def test_a_real_label_na_and_an_index_of_pandas(empty_catalog):
+    file = empty_catalog.write("regions.csv", ",gold,label\n0,NA,NA\n1,EU,NA\n2,EU,NULL\n")
+    empty_catalog.ok(
+        "import", file, "--id", "a", "--title", "A", "--id-column", "Unnamed: 0", "--keep-na"
+    )
+    stories = empty_catalog.rows("SELECT story_id, gold, final_label FROM predictions")
     assert stories == [("0", "NA", "NA"), ("1", "EU", "NA"), ("2", "EU", None)]

@@ -5,42 +5,40 @@ import shutil
 import signal
 
 import pytest
-from small import add_args, delete_index, ids, make_old
-from support import Desk, files_under, index_contents
+from support import Workspace, files_under, index_contents
+from tampering import add_args, delete_index, ids, make_old
 
 from cyclotron_catalog import RefusedError
 
-pytest_plugins = ["launcher", "small"]
-
 
 @pytest.fixture(params=["add", "replace", "feature", "upgrade"])
-def change(request, pair, run):
+def change(request, two_drafts, short_run):
     """The arguments of a command that changes several files."""
-    pair.api.publish("a", featured=True)
+    two_drafts.api.publish("a", featured=True)
     if request.param == "upgrade":
-        make_old(pair, "b")
+        make_old(two_drafts, "b")
     return {
-        "add": add_args(run, "c"),
-        "replace": add_args(run, "a", "--replace", "--cycles", 20),
+        "add": add_args(short_run, "c"),
+        "replace": add_args(short_run, "a", "--replace", "--cycles", 20),
         "feature": ["publish", "b", "--featured"],
         "upgrade": ["upgrade", "b"],
     }[request.param]
 
 
-def copy(desk, name):
-    twin = Desk(desk.folder / name)
+def copy(workspace, name):
+    twin = Workspace(workspace.folder / name)
     shutil.rmtree(twin.folder, ignore_errors=True)
-    shutil.copytree(desk.path, twin.path)
+    shutil.copytree(workspace.path, twin.path)
     return twin
 
 
-def state(desk):
+def state(workspace):
     """What the next command finds."""
-    return index_contents(desk.api), desk.files()
+    return index_contents(workspace.api), workspace.files()
 
 
-def finished(launch, desk, args, **faults):
-    twin = copy(desk, "finished")
+def finished(launch, workspace, args, **faults):
+    twin = copy(workspace, "finished")
     outcome = launch(twin, *args, **faults)
     assert outcome.code == 0, outcome.stderr
     return twin, range(1, outcome.steps + 1)
@@ -53,11 +51,13 @@ def assert_old_then_new(found, old, new):
     assert found == [old] * committed + [new] * (len(found) - committed)
 
 
-def test_a_kill_at_any_step_is_all_or_nothing_even_if_the_index_is_then_deleted(launch, pair, change):
-    old, found, torn = state(pair), [], 0
-    done, steps = finished(launch, pair, change)
+def test_a_kill_at_any_step_is_all_or_nothing_even_if_the_index_is_then_deleted(
+    launch, two_drafts, change
+):
+    old, found, torn = state(two_drafts), [], 0
+    done, steps = finished(launch, two_drafts, change)
     for step in steps:
-        victim = copy(pair, "victim")
+        victim = copy(two_drafts, "victim")
         assert launch(victim, *change, kill_at=step).code == -signal.SIGKILL
         torn += victim.files() not in (old[1], done.files())
         without_index = copy(victim, "without-index")
@@ -68,11 +68,11 @@ def test_a_kill_at_any_step_is_all_or_nothing_even_if_the_index_is_then_deleted(
     assert torn, "no kill fell between two files"
 
 
-def test_a_disk_that_fills_at_any_step_is_all_or_nothing_and_says_which(launch, pair, change):
-    old, found = state(pair), []
-    done, steps = finished(launch, pair, change, full_at=0)
+def test_a_disk_that_fills_at_any_step_is_all_or_nothing_and_says_which(launch, two_drafts, change):
+    old, found = state(two_drafts), []
+    done, steps = finished(launch, two_drafts, change, full_at=0)
     for step in steps:
-        victim = copy(pair, "victim")
+        victim = copy(two_drafts, "victim")
         outcome = launch(victim, *change, full_at=step)
         found.append(state(victim))
         assert outcome.code == 1
@@ -81,11 +81,11 @@ def test_a_disk_that_fills_at_any_step_is_all_or_nothing_and_says_which(launch, 
     assert_old_then_new(found, old, state(done))
 
 
-def test_writes_cut_short_by_the_kernel_lose_nothing(launch, pair, run):
-    change, old = add_args(run, "a", "--replace", "--cycles", 20), state(pair)
-    new, found = state(finished(launch, pair, change)[0]), []
+def test_writes_cut_short_by_the_kernel_lose_nothing(launch, two_drafts, short_run):
+    change, old = add_args(short_run, "a", "--replace", "--cycles", 20), state(two_drafts)
+    new, found = state(finished(launch, two_drafts, change)[0]), []
     for size_limit in (0, 1000, 20_000, 40_000, 70_000, 100_000, 10**7):
-        victim = copy(pair, "victim")
+        victim = copy(two_drafts, "victim")
         outcome = launch(victim, *change, size_limit=size_limit)
         found.append(state(victim))
         assert (outcome.code == 0) == (found[-1] == new)
@@ -93,21 +93,21 @@ def test_writes_cut_short_by_the_kernel_lose_nothing(launch, pair, run):
     assert_old_then_new(found, old, new)
 
 
-def test_a_kill_while_the_index_is_first_built_does_no_harm(launch, pair):
-    expected = state(pair)
-    shutil.rmtree(pair.path / ".cyclotron")
-    for step in finished(launch, pair, ["list"])[1]:
-        victim = copy(pair, "victim")
+def test_a_kill_while_the_index_is_first_built_does_no_harm(launch, two_drafts):
+    expected = state(two_drafts)
+    shutil.rmtree(two_drafts.path / ".cyclotron")
+    for step in finished(launch, two_drafts, ["list"])[1]:
+        victim = copy(two_drafts, "victim")
         assert launch(victim, "list", kill_at=step).code == -signal.SIGKILL
         assert state(victim) == expected
 
 
 @pytest.fixture
-def half_featured(launch, pair):
+def half_featured(launch, two_drafts):
     """Killed after `a` lost its flag, and before `b` gained it."""
-    pair.api.publish("a", featured=True)
-    for step in finished(launch, pair, ["publish", "b", "--featured"])[1]:
-        victim = copy(pair, "victim")
+    two_drafts.api.publish("a", featured=True)
+    for step in finished(launch, two_drafts, ["publish", "b", "--featured"])[1]:
+        victim = copy(two_drafts, "victim")
         launch(victim, "publish", "b", "--featured", kill_at=step)
         if not victim.read("a")["featured"]:
             assert not victim.read("b")["featured"]
@@ -133,37 +133,39 @@ def test_an_edit_after_a_kill_stops_the_recovery_and_is_kept(half_featured, edit
     assert ids(half_featured.api, search="mine") == [edited]
 
 
-def test_a_killed_export_never_lists_a_missing_recording_and_leaves_no_draft_behind(launch, pair, run):
-    pair.add("c", run, window_size=10)
-    before, site = pair.folder / "before", pair.folder / "site"
+def test_a_killed_export_never_lists_a_missing_recording_and_leaves_no_draft_behind(
+    launch, two_drafts, short_run
+):
+    two_drafts.add("c", short_run, window_size=10)
+    before, site = two_drafts.folder / "before", two_drafts.folder / "site"
     export = ["export-published", "--to", site]
-    pair.api.publish("a")
-    pair.api.export_published(before)
-    pair.api.unpublish("a")
-    pair.api.publish("b")
-    later = copy(pair, "later")
+    two_drafts.api.publish("a")
+    two_drafts.api.export_published(before)
+    two_drafts.api.unpublish("a")
+    two_drafts.api.publish("b")
+    later = copy(two_drafts, "later")
     later.api.unpublish("b")
     later.api.publish("c")
-    later.api.export_published(pair.folder / "expected")
+    later.api.export_published(two_drafts.folder / "expected")
 
     shutil.copytree(before, site)
-    for step in range(1, launch(pair, *export).steps + 1):
+    for step in range(1, launch(two_drafts, *export).steps + 1):
         shutil.rmtree(site)
         shutil.copytree(before, site)
-        assert launch(pair, *export, kill_at=step).code == -signal.SIGKILL
+        assert launch(two_drafts, *export, kill_at=step).code == -signal.SIGKILL
         (listed,) = json.loads((site / "index.json").read_bytes())["recordings"]
         assert len(files_under(site / listed["id"])) == 3
         later.api.export_published(site)
-        assert files_under(site) == files_under(pair.folder / "expected"), step
+        assert files_under(site) == files_under(two_drafts.folder / "expected"), step
 
 
-def test_an_export_to_a_full_disk_leaves_the_site_whole(launch, pair):
-    site = pair.folder / "site"
-    pair.api.publish("a")
-    pair.api.export_published(site)
+def test_an_export_to_a_full_disk_leaves_the_site_whole(launch, two_drafts):
+    site = two_drafts.folder / "site"
+    two_drafts.api.publish("a")
+    two_drafts.api.export_published(site)
     before = files_under(site)
-    pair.api.edit("a", title="New")
-    outcome = launch(pair, "export-published", "--to", site, size_limit=1000)
+    two_drafts.api.edit("a", title="New")
+    outcome = launch(two_drafts, "export-published", "--to", site, size_limit=1000)
     assert outcome.code == 1
     assert str(site) in outcome.stderr
     assert files_under(site) == before

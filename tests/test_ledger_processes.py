@@ -9,7 +9,6 @@ from trial_support import (
     decisions,
     delete_index,
     in_the_index,
-    plug_ins,  # noqa: F401
     started,
     synthetic,
     wait_until,
@@ -19,14 +18,16 @@ from trial_support import (
 from cyclotron_catalog import Catalog
 from cyclotron_catalog.errors import BusyError
 
+pytestmark = pytest.mark.usefixtures("plug_ins")
+
 UNDECIDED = 400
 
 
 @pytest.fixture
-def gated(empty):
-    add_rows(empty, synthetic(20 + UNDECIDED, decided=20))
-    empty.api.trials.save_settings(NAME, f"engine=gated,gate={empty.folder}")
-    return empty
+def gated(empty_catalog):
+    add_rows(empty_catalog, synthetic(20 + UNDECIDED, decided=20))
+    empty_catalog.api.trials.save_settings(NAME, f"engine=gated,gate={empty_catalog.folder}")
+    return empty_catalog
 
 
 @pytest.fixture
@@ -37,15 +38,15 @@ def worker(gated):
         yield process
 
 
-def let_go(desk, process):
-    (desk.folder / "open").touch()
+def let_go(workspace, process):
+    (workspace.folder / "open").touch()
     _, errors = process.communicate(timeout=60)
     assert "Traceback" not in errors
     return process.returncode, errors
 
 
-def statuses(desk):
-    return [run.status for run in desk.api.trials.ledger()]
+def statuses(workspace):
+    return [run.status for run in workspace.api.trials.ledger()]
 
 
 def test_a_killed_run_is_closed_as_interrupted_and_the_next_decides_only_the_rest(gated, worker):
@@ -90,11 +91,16 @@ def test_a_second_index_gives_no_second_slot(gated, worker):
     with pytest.raises(BusyError, match=gated.api.trials.ledger()[0].id):
         other.run_worker(NAME)
     assert let_go(gated, worker)[0] == 0
-    assert ([run.status for run in other.ledger()], other.preview(NAME).pending) == (["succeeded"], 0)
+    assert ([run.status for run in other.ledger()], other.preview(NAME).pending) == (
+        ["succeeded"],
+        0,
+    )
 
 
 @pytest.mark.parametrize(
-    "upset", [delete_index, lambda desk: desk.api.reindex(rebuild=True)], ids=["delete", "rebuild"]
+    "upset",
+    [delete_index, lambda five_runs: five_runs.api.reindex(rebuild=True)],
+    ids=["delete", "rebuild"],
 )
 def test_a_running_worker_outlives_its_index_and_keeps_its_slot(gated, worker, upset):
     upset(gated)
@@ -113,4 +119,7 @@ def test_a_runner_goes_on_after_a_failure_and_ctrl_c_cancels_its_trial(gated):
         wait_until((gated.folder / "waiting").exists)
         runner.send_signal(signal.SIGINT)
         assert runner.wait(60) == 130
-    assert [(run.status, run.result) for run in trials.ledger()] == [("cancelled", None), ("failed", None)]
+    assert [(run.status, run.result) for run in trials.ledger()] == [
+        ("cancelled", None),
+        ("failed", None),
+    ]

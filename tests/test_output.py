@@ -27,10 +27,10 @@ def table(format, *rows):
 
 
 @pytest.mark.parametrize("format", PRINTED)
-def test_an_awkward_title_stays_text_even_on_a_cp1252_console(desk, format):
-    desk.edit("weak", lambda recording: recording.update(title=TITLE))
+def test_an_awkward_title_stays_text_even_on_a_cp1252_console(five_runs, format):
+    five_runs.edit("weak", lambda recording: recording.update(title=TITLE))
     flags = "--where", "id = 'weak'", "--columns", "title", "--format", format
-    assert desk.ok("list", *flags, env={"PYTHONIOENCODING": "cp1252"}) == PRINTED[format]
+    assert five_runs.ok("list", *flags, env={"PYTHONIOENCODING": "cp1252"}) == PRINTED[format]
 
 
 @given(awkward)
@@ -42,7 +42,9 @@ def test_json_gives_any_text_back(text):
 
 @given(awkward)
 def test_no_csv_cell_breaks_its_row_or_starts_a_formula(text):
-    _, (cell, number) = csv.reader(io.StringIO("".join(csv_lines("ab", [(text, -1.5)])), newline=""))
+    _, (cell, number) = csv.reader(
+        io.StringIO("".join(csv_lines("ab", [(text, -1.5)])), newline="")
+    )
     assert number == "-1.5"
     assert not cell.lstrip().startswith(tuple("=+-@"))
     assert cell in (text, f"'{text}") or not text.isprintable()
@@ -63,7 +65,9 @@ def test_csv_holds_raw_values_and_loses_no_row():
 
 def test_json_is_valid_with_no_rows_and_with_infinity():
     assert json.loads("".join(json_array([]))) == []
-    assert json.loads("".join(json_array([{"a": float("inf"), "b": b"\xff"}]))) == [{"a": None, "b": "ff"}]
+    assert json.loads("".join(json_array([{"a": float("inf"), "b": b"\xff"}]))) == [
+        {"a": None, "b": "ff"}
+    ]
 
 
 def test_columns_line_up_past_wide_characters():
@@ -71,13 +75,19 @@ def test_columns_line_up_past_wide_characters():
 
 
 def test_a_p_value_is_never_printed_as_zero():
-    assert list(map(p_value, [0.05248, 0.0001, 0.00003, 0.0, None])) == ["0.0525", "0.0001", "3.00e-05", "<1e-300", "-"]
+    assert list(map(p_value, [0.05248, 0.0001, 0.00003, 0.0, None])) == [
+        "0.0525",
+        "0.0001",
+        "3.00e-05",
+        "<1e-300",
+        "-",
+    ]
 
 
 @pytest.mark.parametrize("format", ["table", "json"])
-def test_a_closed_pipe_ends_the_output_quietly(desk, format):
+def test_a_closed_pipe_ends_the_output_quietly(five_runs, format):
     endless = "WITH RECURSIVE counted(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted) SELECT n FROM counted"
-    argv = desk.argv("sql", endless, "--format", format)
+    argv = five_runs.argv("sql", endless, "--format", format)
     with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline()
         process.stdout.close()

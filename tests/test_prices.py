@@ -1,18 +1,20 @@
 """What a run cost. Each expected figure is worked out from the list prices, in dollars per million tokens."""
 
 import pytest
-from small import edit_events
 from support import edit_json
+from tampering import edit_events
 
 from cyclotron_catalog import InputError
 
-pytest_plugins = ["small"]
-
-USAGE = {"prompt_tokens": 100_000, "completion_tokens": 10_000, "prompt_tokens_details": {"cached_tokens": 40_000}}
+USAGE = {
+    "prompt_tokens": 100_000,
+    "completion_tokens": 10_000,
+    "prompt_tokens_details": {"cached_tokens": 40_000},
+}
 
 
 @pytest.fixture
-def cost(empty, run):
+def cost(empty_catalog, short_run):
     """The cost of a run with one call of each role."""
 
     def of(protocol=(), usage=USAGE, prices=None, **flags):
@@ -21,10 +23,10 @@ def cost(empty, run):
             events += [{"kind": "decision-response", "cycle_number": 1, "usage": usage}]
             events += [{"kind": "optimizer-response", "usage": usage}]
 
-        edit_events(run, one_call_each)
-        edit_json(run.run_dir / "protocol.json", lambda document: document.update(protocol))
-        file = None if prices is None else empty.write("prices.toml", prices)
-        return empty.add("a", run, window_size=10, prices=file, **flags)["cost"]
+        edit_events(short_run, one_call_each)
+        edit_json(short_run.run_dir / "protocol.json", lambda document: document.update(protocol))
+        file = None if prices is None else empty_catalog.write("prices.toml", prices)
+        return empty_catalog.add("a", short_run, window_size=10, prices=file, **flags)["cost"]
 
     return of
 
@@ -47,22 +49,28 @@ def test_a_known_model_or_provider_gets_its_own_price(cost, provider, model, usd
     assert "estimated" not in found
 
 
-@pytest.mark.parametrize(("tokens", "usd"), [(272_000, 0.0232 + 0.0004 + 0.005), (273_000, 0.0466 + 0.0004 + 0.0075)])
+@pytest.mark.parametrize(
+    ("tokens", "usd"), [(272_000, 0.0232 + 0.0004 + 0.005), (273_000, 0.0466 + 0.0004 + 0.0075)]
+)
 def test_a_request_above_the_tier_is_billed_whole_at_the_higher_rate(cost, tokens, usd):
     assert cost(usage=USAGE | {"prompt_tokens": tokens})["optimizer_usd"] == pytest.approx(usd)
 
 
-def test_a_call_outside_any_cycle_counts_in_the_total_only(empty, cost):
+def test_a_call_outside_any_cycle_counts_in_the_total_only(empty_catalog, cost):
     assert cost()["optimizer_requests"] == 1
-    assert empty.rows("SELECT usd FROM windows ORDER BY window") == [(0.0042,), (0.0,), (0.0,)]
+    assert empty_catalog.rows("SELECT usd FROM windows ORDER BY window") == [
+        (0.0042,),
+        (0.0,),
+        (0.0,),
+    ]
 
 
-def test_an_unknown_model_gets_the_default_price_and_is_called_an_estimate(empty, cost):
+def test_an_unknown_model_gets_the_default_price_and_is_called_an_estimate(empty_catalog, cost):
     found = cost({"optimizer_model": "gpt-4.1-nano"})
     assert (found["optimizer_usd"], found["estimated"]) == (0.044, True)
     assert found["price_basis"].startswith("An estimate")
-    assert "estimate" in empty.warnings[0]
-    assert empty.api.list()[0]["cost_estimated"] is True
+    assert "estimate" in empty_catalog.warnings[0]
+    assert empty_catalog.api.list()[0]["cost_estimated"] is True
 
 
 def test_a_run_that_reported_no_tokens_is_an_estimate_rather_than_free(cost):
@@ -92,9 +100,9 @@ def test_a_prices_file_adds_a_model(cost, prices):
     assert "estimated" not in found
 
 
-def test_a_prices_file_that_matches_no_model_is_pointed_out(empty, cost):
+def test_a_prices_file_that_matches_no_model_is_pointed_out(empty_catalog, cost):
     assert cost(prices="[prices.gpt-6-luna]\ninput = 1\noutput = 2")["optimizer_usd"] == 0.0114
-    assert "it has prices.gpt-6-luna" in empty.warnings[0]
+    assert "it has prices.gpt-6-luna" in empty_catalog.warnings[0]
 
 
 @pytest.mark.parametrize(

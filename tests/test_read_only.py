@@ -9,9 +9,7 @@ from pathlib import Path
 
 import pytest
 from launcher import NOBODY
-from support import Desk, files_under
-
-pytest_plugins = ["launcher", "small"]
+from support import Workspace, files_under
 
 
 def chmod(mode, path):
@@ -19,15 +17,15 @@ def chmod(mode, path):
 
 
 @pytest.fixture
-def theirs(pair):
+def theirs(two_drafts):
     """A copy that the unprivileged user owns. pytest's own folders are closed to other users."""
     with tempfile.TemporaryDirectory() as folder:
-        desk = Desk(Path(folder))
-        pair.api.publish("a")
-        shutil.copytree(pair.path, desk.path)
+        five_runs = Workspace(Path(folder))
+        two_drafts.api.publish("a")
+        shutil.copytree(two_drafts.path, five_runs.path)
         if os.getuid() == 0:
             subprocess.run(["chown", "-R", str(NOBODY), folder], check=True)
-        yield desk
+        yield five_runs
 
 
 @pytest.fixture

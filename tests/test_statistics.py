@@ -12,7 +12,12 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from cyclotron_catalog.domain.paired import corrected, mask, paired_test
-from cyclotron_catalog.domain.samples import permutation_test, t_critical, t_interval, welch_interval
+from cyclotron_catalog.domain.samples import (
+    permutation_test,
+    t_critical,
+    t_interval,
+    welch_interval,
+)
 from cyclotron_catalog.domain.statistics import conclusion, holm, mcnemar, newcombe, rate, wilson
 
 counts = st.integers(0, 3000)
@@ -27,7 +32,8 @@ def test_mcnemar_gives_the_published_p():
 
 
 @pytest.mark.parametrize(
-    ("table", "interval"), [((59, 6, 16, 80), (-0.1186, -0.0046)), ((1, 0, 0, 1), (-0.5734, 0.5734))]
+    ("table", "interval"),
+    [((59, 6, 16, 80), (-0.1186, -0.0046)), ((1, 0, 0, 1), (-0.5734, 0.5734))],
 )
 def test_newcombe_gives_the_published_interval(table, interval):
     assert newcombe(*table) == pytest.approx(interval, abs=5e-5)
@@ -41,7 +47,9 @@ def test_holm_gives_the_published_adjustment():
     """The output of R's multtest, as given in statsmodels' test_multi.py (res_multtest1)."""
     raw = [5.23656777208e-05, 0.00028140506198, 0.0149877310796, 0.0202732688798, 0.177096952723]
     raw += [0.642193923795, 0.680845947633, 0.71626938238, 0.838541367553, 0.967833824309]
-    assert holm(raw) == pytest.approx([0.000523656777208, 0.00253264555782, 0.1199018486368, 0.1419128821586, *[1] * 6])
+    assert holm(raw) == pytest.approx(
+        [0.000523656777208, 0.00253264555782, 0.1199018486368, 0.1419128821586, *[1] * 6]
+    )
 
 
 @given(counts, counts)
@@ -50,15 +58,21 @@ def test_mcnemar_agrees_with_statsmodels(only_a, only_b):
     assert mcnemar(only_a, only_b) == pytest.approx(expected, rel=1e-9, abs=1e-250)
 
 
-@pytest.mark.parametrize(("only_a", "only_b"), [(480, 520), (480, 521), (49_999, 50_001), (49_000, 51_000), (0, 10**5)])
+@pytest.mark.parametrize(
+    ("only_a", "only_b"), [(480, 520), (480, 521), (49_999, 50_001), (49_000, 51_000), (0, 10**5)]
+)
 def test_mcnemar_stays_exact_on_many_discordant_stories(only_a, only_b):
-    assert mcnemar(only_a, only_b) == pytest.approx(stats.binomtest(only_a, only_a + only_b).pvalue, rel=1e-8, abs=0)
+    assert mcnemar(only_a, only_b) == pytest.approx(
+        stats.binomtest(only_a, only_a + only_b).pvalue, rel=1e-8, abs=0
+    )
 
 
 @given(counts, counts)
 def test_wilson_agrees_with_statsmodels(right, wrong):
     assume(right + wrong)
-    assert wilson(right, right + wrong) == pytest.approx(proportion_confint(right, right + wrong, method="wilson"))
+    assert wilson(right, right + wrong) == pytest.approx(
+        proportion_confint(right, right + wrong, method="wilson")
+    )
 
 
 def test_a_rate_of_nothing_is_undefined():
@@ -76,7 +90,9 @@ def test_a_test_that_was_not_made_is_no_part_of_holms_family():
 
 
 @given(counts, counts, counts, counts)
-def test_newcombe_holds_the_difference_and_mirrors_when_the_sides_swap(both, only_a, only_b, neither):
+def test_newcombe_holds_the_difference_and_mirrors_when_the_sides_swap(
+    both, only_a, only_b, neither
+):
     assume(n := both + only_a + only_b + neither)
     low, high = newcombe(both, only_a, only_b, neither)
     assert -1 <= low <= (only_a - only_b) / n <= high <= 1
@@ -86,7 +102,9 @@ def test_newcombe_holds_the_difference_and_mirrors_when_the_sides_swap(both, onl
 def test_newcombe_covers_the_true_difference_95_times_in_100():
     tables = np.random.default_rng(0).multinomial(140, [0.65, 0.15, 0.10, 0.10], size=4000).tolist()
     intervals = [newcombe(*table) for table in tables]
-    assert np.mean([low <= 0.05 <= high for low, high in intervals]) == pytest.approx(0.95, abs=0.015)
+    assert np.mean([low <= 0.05 <= high for low, high in intervals]) == pytest.approx(
+        0.95, abs=0.015
+    )
 
 
 @pytest.mark.parametrize(
@@ -109,14 +127,21 @@ def test_a_paired_test_counts_only_the_scored_stories(stories):
     right_a, right_b, scored = map(mask, zip(*stories, strict=True))
     test = paired_test(("a", "b"), right_a, right_b, scored, differ=0)
     assert test.scored == sum(story[2] for story in stories)
-    assert (test.only_a, test.only_b) == (stories.count((True, False, True)), stories.count((False, True, True)))
+    assert (test.only_a, test.only_b) == (
+        stories.count((True, False, True)),
+        stories.count((False, True, True)),
+    )
     assert (test.p is None) == (test.difference is None) == (test.scored == 0)
 
 
 def test_the_corrected_p_decides_the_conclusion():
     alone = paired_test(("a", "b"), mask([True] * 6), 0, mask([True] * 40), 0)
     in_a_family, _ = corrected([("a", "b")] * 2, [alone] * 2)
-    assert (alone.conclusion, in_a_family.p_holm, in_a_family.conclusion) == ("a is better", 0.0625, "borderline")
+    assert (alone.conclusion, in_a_family.p_holm, in_a_family.conclusion) == (
+        "a is better",
+        0.0625,
+        "borderline",
+    )
 
 
 @given(st.floats(1, 5000))
@@ -128,7 +153,9 @@ def test_the_critical_t_agrees_with_scipy(freedom):
 def test_the_t_and_welch_intervals_agree_with_scipy(a, b):
     assume(len(set(a)) > 1 < len(set(b)))
     assert t_interval(a) == pytest.approx(tuple(stats.ttest_1samp(a, 0).confidence_interval()))
-    assert welch_interval(a, b) == pytest.approx(tuple(stats.ttest_ind(a, b, equal_var=False).confidence_interval()))
+    assert welch_interval(a, b) == pytest.approx(
+        tuple(stats.ttest_ind(a, b, equal_var=False).confidence_interval())
+    )
 
 
 def test_runs_that_do_not_vary_have_no_interval():
@@ -140,8 +167,12 @@ def scipy_permutation_p(a, b, **options):
     def gap(x, y, axis):
         return abs(x.sum(axis) * len(b) - y.sum(axis) * len(a))
 
-    whole = [[round(value * 1000) for value in values] for values in (a, b)]  # so that ties are exact
-    return stats.permutation_test(whole, gap, vectorized=True, alternative="greater", **options).pvalue
+    whole = [
+        [round(value * 1000) for value in values] for values in (a, b)
+    ]  # so that ties are exact
+    return stats.permutation_test(
+        whole, gap, vectorized=True, alternative="greater", **options
+    ).pvalue
 
 
 @given(runs, runs)
@@ -157,4 +188,6 @@ def test_too_many_splits_are_sampled_alike_in_both_orders():
     test = permutation_test(a, b, seed=1)
     assert not test.exact
     assert test == permutation_test(b, a, seed=1) != permutation_test(a, b, seed=2)
-    assert test.p == pytest.approx(scipy_permutation_p(a, b, n_resamples=50_000, random_state=0), abs=0.015)
+    assert test.p == pytest.approx(
+        scipy_permutation_p(a, b, n_resamples=50_000, random_state=0), abs=0.015
+    )

@@ -1,22 +1,27 @@
 import pytest
 from support import edit_json
-from trial_support import NAME, add_rows, add_titles, plug_ins, synthetic  # noqa: F401
+from trial_support import NAME, add_rows, add_titles, synthetic
 
 from cyclotron_catalog.errors import CatalogError, InputError
+
+pytestmark = pytest.mark.usefixtures("plug_ins")
 
 DEFAULTS = {"engine": "tfidf", "preset": "words", "columns": ["title", "text"], "floor": 0.0}
 
 
 @pytest.fixture
-def trials(empty):
-    add_rows(empty, synthetic(30, decided=20))
-    return empty.api.trials
+def trials(empty_catalog):
+    add_rows(empty_catalog, synthetic(30, decided=20))
+    return empty_catalog.api.trials
 
 
 def test_each_field_is_the_flag_then_the_saved_setting_then_the_default(trials):
     assert trials.preview(NAME).settings == DEFAULTS
     trials.save_settings(NAME, "preset=chars, floor=0.4")
-    assert trials.preview(NAME, "floor=0.7").settings == DEFAULTS | {"preset": "chars", "floor": 0.7}
+    assert trials.preview(NAME, "floor=0.7").settings == DEFAULTS | {
+        "preset": "chars",
+        "floor": 0.7,
+    }
     assert (trials.preview(NAME).saved, trials.preview(NAME, "floor=0.7").saved) == (True, False)
 
 
@@ -26,12 +31,12 @@ def test_another_engine_inherits_the_columns_and_floor_but_not_the_preset(trials
     assert trials.preview(NAME, "engine=parrot").settings == expected
 
 
-def test_the_default_columns_are_those_of_title_and_text_that_exist(empty):
-    add_titles(empty, ("a", ""))
-    assert empty.api.trials.preview(NAME).settings["columns"] == ["title"]
-    add_rows(empty, [{"id": "a", "body": "b"}], name="other")
+def test_the_default_columns_are_those_of_title_and_text_that_exist(empty_catalog):
+    add_titles(empty_catalog, ("a", ""))
+    assert empty_catalog.api.trials.preview(NAME).settings["columns"] == ["title"]
+    add_rows(empty_catalog, [{"id": "a", "body": "b"}], name="other")
     with pytest.raises(InputError, match=r"neither title nor text.*it has body"):
-        empty.api.trials.preview("other")
+        empty_catalog.api.trials.preview("other")
 
 
 @pytest.mark.parametrize(
@@ -65,8 +70,8 @@ def test_only_a_registered_worker_can_be_trialled(trials):
         trials.run_trial(NAME, worker="summarise")
 
 
-def test_edited_settings_are_read_and_a_slip_in_them_is_named(empty, trials):
-    path = empty.path / "_collections" / NAME / "settings.json"
+def test_edited_settings_are_read_and_a_slip_in_them_is_named(empty_catalog, trials):
+    path = empty_catalog.path / "_collections" / NAME / "settings.json"
     path.write_text('{"decide": {"preset": "chars"}}')
     assert trials.preview(NAME).settings == DEFAULTS | {"preset": "chars"}
     edit_json(path, lambda saved: saved["decide"].update(flor=0.9))
@@ -74,15 +79,23 @@ def test_edited_settings_are_read_and_a_slip_in_them_is_named(empty, trials):
         trials.run_worker(NAME)
 
 
-def test_using_a_configuration_saves_exactly_what_was_measured(empty, trials):
-    run = trials.run_trial(NAME, ["engine=parrot", "engine=echo,columns=title,floor=0.25"], sample=0, queue=True)
-    trials.save_settings(NAME, f"engine=echo,log={empty.folder / 'log'}")
-    add_rows(empty, [row | {"title": "publish 1"} for row in synthetic(30, decided=20)])
+def test_using_a_configuration_saves_exactly_what_was_measured(empty_catalog, trials):
+    run = trials.run_trial(
+        NAME, ["engine=parrot", "engine=echo,columns=title,floor=0.25"], sample=0, queue=True
+    )
+    trials.save_settings(NAME, f"engine=echo,log={empty_catalog.folder / 'log'}")
+    add_rows(empty_catalog, [row | {"title": "publish 1"} for row in synthetic(30, decided=20)])
     measured = trials.run_next().result["configurations"][1]["settings"]
-    assert measured == {"engine": "echo", "preset": "default", "columns": ["title"], "floor": 0.25, "log": ""}
-    used = empty.json("trial", "use", run.id, 2)
+    assert measured == {
+        "engine": "echo",
+        "preset": "default",
+        "columns": ["title"],
+        "floor": 0.25,
+        "log": "",
+    }
+    used = empty_catalog.json("trial", "use", run.id, 2)
     assert (used["settings"], used["saved"], used["pending"]) == (measured, True, 10)
-    assert "configurations 1 to 2, not 0" in empty.refused("trial", "use", run.id, 0)
+    assert "configurations 1 to 2, not 0" in empty_catalog.refused("trial", "use", run.id, 0)
 
 
 def test_a_run_without_a_result_offers_no_configuration(trials):

@@ -17,8 +17,13 @@ def test_stories_that_read_alike_in_any_configuration_share_a_fold(stories, seed
     assert fold_of.keys() == verdicts.keys()
     assert set(fold_of.values()) <= set(range(FOLDS))
     for texts in readings:
-        places = {(tuple(text.lower().split()), fold_of[s]) for s, text in zip(verdicts, texts, strict=True)}
-        assert all(count == 1 for words, count in Counter(words for words, _ in places).items() if words)
+        places = {
+            (tuple(text.lower().split()), fold_of[s])
+            for s, text in zip(verdicts, texts, strict=True)
+        }
+        assert all(
+            count == 1 for words, count in Counter(words for words, _ in places).items() if words
+        )
 
 
 @given(st.lists(LABELS, max_size=60), st.integers())

@@ -9,10 +9,12 @@ from contextlib import suppress
 
 import pytest
 from support import index_contents
-from trial_support import NAME, add_rows, delete_index, plug_ins, synthetic, work  # noqa: F401
+from trial_support import NAME, add_rows, delete_index, synthetic, work
 
 from cyclotron_catalog import Catalog
 from cyclotron_catalog.errors import CatalogError
+
+pytestmark = pytest.mark.usefixtures("plug_ins")
 
 KILLED_AT_A_RENAME = """
 import os, sys
@@ -28,72 +30,102 @@ Catalog(sys.argv[1]).trials.run_worker("backlog")
 """
 
 
-def assert_equals_a_rebuilt_index(desk):
-    desk.api.trials.ledger()  # closes an abandoned run
-    rebuilt = Catalog(desk.path, index=desk.folder / "rebuilt.sqlite3", warn=desk.warnings.append)
-    assert index_contents(desk.api) == index_contents(rebuilt)
+def assert_equals_a_rebuilt_index(workspace):
+    workspace.api.trials.ledger()  # closes an abandoned run
+    rebuilt = Catalog(
+        workspace.path, index=workspace.folder / "rebuilt.sqlite3", warn=workspace.warnings.append
+    )
+    assert index_contents(workspace.api) == index_contents(rebuilt)
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_after_any_commands_and_edits_the_index_equals_a_rebuilt_one(empty, seed):
-    rng, trials = random.Random(seed), empty.api.trials
+def test_after_any_commands_and_edits_the_index_equals_a_rebuilt_one(empty_catalog, seed):
+    rng, trials = random.Random(seed), empty_catalog.api.trials
 
     def some_file():
-        return rng.choice([empty.path / name for name in sorted(empty.files())] or [empty.folder / "none"])
+        return rng.choice(
+            [empty_catalog.path / name for name in sorted(empty_catalog.files())]
+            or [empty_catalog.folder / "none"]
+        )
 
     def tear(path):
         path.write_bytes(path.read_bytes()[:-20])
 
     commands = [
-        lambda name: add_rows(empty, synthetic(rng.randrange(30, 90), decided=rng.randrange(15, 30)), name=name),
-        lambda name: trials.save_settings(name, f"engine=counting,floor={rng.choice([0, 0.02, 0.5])}"),
+        lambda name: add_rows(
+            empty_catalog,
+            synthetic(rng.randrange(30, 90), decided=rng.randrange(15, 30)),
+            name=name,
+        ),
+        lambda name: trials.save_settings(
+            name, f"engine=counting,floor={rng.choice([0, 0.02, 0.5])}"
+        ),
         lambda name: trials.run_trial(name, rng.choice(["engine=parrot", "engine=faulty"])),
-        lambda name: trials.save_settings(name, "engine=counting") and trials.run_worker(name, refit=True),
+        lambda name: (
+            trials.save_settings(name, "engine=counting") and trials.run_worker(name, refit=True)
+        ),
         lambda name: trials.cancel(trials.run_trial(name, "engine=parrot", queue=True).id),
     ]
     accidents = [
         lambda name: some_file().unlink(),
         lambda name: tear(some_file()),
-        lambda name: shutil.rmtree(empty.path / "_collections" / name),
-        lambda name: delete_index(empty),
+        lambda name: shutil.rmtree(empty_catalog.path / "_collections" / name),
+        lambda name: delete_index(empty_catalog),
     ]
     for name in ("one", "two"):
         for command in commands:
             command(name)
-    assert all(index_contents(empty.api)[table] for table in ("decision_log", "ledger", "worker_settings"))
+    assert all(
+        index_contents(empty_catalog.api)[table]
+        for table in ("decision_log", "ledger", "worker_settings")
+    )
     for action in rng.sample(commands * 4 + accidents * 2, 28):
         with suppress(CatalogError, FileNotFoundError):
             action(rng.choice(["one", "two"]))
-    assert_equals_a_rebuilt_index(empty)
+    assert_equals_a_rebuilt_index(empty_catalog)
 
 
 @pytest.mark.parametrize("renames", range(1, 7))
-def test_a_kill_inside_any_write_loses_and_repeats_no_decision(empty, renames):
-    add_rows(empty, synthetic(60, decided=20))
-    empty.api.trials.save_settings(NAME, "engine=counting")
-    assert subprocess.run([sys.executable, "-c", KILLED_AT_A_RENAME, empty.path, str(renames)]).returncode == -9
-    work(empty)
-    assert empty.rows("SELECT count(*), count(DISTINCT story_id) FROM decision_log") == [(40, 40)]
-    assert empty.api.trials.ledger()[1].status == ("succeeded" if renames > 4 else "interrupted")
-    assert_equals_a_rebuilt_index(empty)
+def test_a_kill_inside_any_write_loses_and_repeats_no_decision(empty_catalog, renames):
+    add_rows(empty_catalog, synthetic(60, decided=20))
+    empty_catalog.api.trials.save_settings(NAME, "engine=counting")
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", KILLED_AT_A_RENAME, empty_catalog.path, str(renames)]
+        ).returncode
+        == -9
+    )
+    work(empty_catalog)
+    assert empty_catalog.rows("SELECT count(*), count(DISTINCT story_id) FROM decision_log") == [
+        (40, 40)
+    ]
+    assert empty_catalog.api.trials.ledger()[1].status == (
+        "succeeded" if renames > 4 else "interrupted"
+    )
+    assert_equals_a_rebuilt_index(empty_catalog)
 
 
-def test_a_read_only_catalog_shows_its_runs_and_refuses_new_ones(empty):
-    add_rows(empty, synthetic(30, decided=20))
-    work(empty, "engine=counting")
-    before = empty.files()
+def test_a_read_only_catalog_shows_its_runs_and_refuses_new_ones(empty_catalog):
+    add_rows(empty_catalog, synthetic(30, decided=20))
+    work(empty_catalog, "engine=counting")
+    before = empty_catalog.files()
     as_a_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] * (os.geteuid() == 0)
 
     def run(*args):
-        environment = os.environ | {"XDG_CACHE_HOME": str(empty.folder / "cache")}
-        return subprocess.run(as_a_user + empty.argv(*args), capture_output=True, text=True, env=environment)
+        environment = os.environ | {"XDG_CACHE_HOME": str(empty_catalog.folder / "cache")}
+        return subprocess.run(
+            as_a_user + empty_catalog.argv(*args), capture_output=True, text=True, env=environment
+        )
 
-    subprocess.run(["chmod", "-R", "a-w", empty.path], check=True)
+    subprocess.run(["chmod", "-R", "a-w", empty_catalog.path], check=True)
     try:
         assert "succeeded" in run("ledger", "list").stdout
         assert "pending: 10" in run("worker", "preview", NAME, "--config", "floor=0.5").stdout
-        for refused in (run("trial", "run", NAME), run("worker", "settings", NAME, "--config", "floor=0.5")):
+        for refused in (
+            run("trial", "run", NAME),
+            run("worker", "settings", NAME, "--config", "floor=0.5"),
+        ):
             assert (refused.returncode, "read-only" in refused.stderr) == (1, True)
     finally:
-        subprocess.run(["chmod", "-R", "u+w", empty.path], check=True)
-    assert empty.files() == before
+        subprocess.run(["chmod", "-R", "u+w", empty_catalog.path], check=True)
+    assert empty_catalog.files() == before

@@ -5,16 +5,20 @@ OTHER = {"publish": "reject", "reject": "publish"}
 
 
 @pytest.fixture
-def half(empty):
+def half(empty_catalog):
     """One selectively reviewed recording, with its corpus as the collection."""
-    run = empty.write_run(count=140, modes=["reject_half"])
-    empty.add("half", run)
-    empty.api.trials.add_collection(run.corpus, name=NAME)
-    return empty
+    run = empty_catalog.write_run(count=140, modes=["reject_half"])
+    empty_catalog.add("half", run)
+    empty_catalog.api.trials.add_collection(run.corpus, name=NAME)
+    return empty_catalog
 
 
-def revealed(desk, recording):
-    return dict(desk.rows("SELECT story_id, gold FROM outcomes WHERE revealed AND recording_id = :r", r=recording))
+def revealed(workspace, recording):
+    return dict(
+        workspace.rows(
+            "SELECT story_id, gold FROM outcomes WHERE revealed AND recording_id = :r", r=recording
+        )
+    )
 
 
 def test_only_revealed_labels_are_verdicts_and_publishing_adds_none(half):
@@ -36,23 +40,44 @@ def test_the_link_to_recordings_outlives_a_new_file(half):
 
 def test_the_column_wins_over_a_recording_and_the_conflict_is_counted(half):
     (first, gold), (second, same), *_ = revealed(half, "half").items()
-    added = add_rows(half, [{"id": first, "decision": OTHER[gold]}, {"id": second, "decision": same.upper()}])
-    assert (verdicts(half)[first], verdicts(half)[second], added["conflicts"]) == (OTHER[gold], same, 1)
+    added = add_rows(
+        half, [{"id": first, "decision": OTHER[gold]}, {"id": second, "decision": same.upper()}]
+    )
+    assert (verdicts(half)[first], verdicts(half)[second], added["conflicts"]) == (
+        OTHER[gold],
+        same,
+        1,
+    )
 
 
 def test_shared_story_ids_link_nothing_without_the_corpus(half):
     story, gold = next(iter(revealed(half, "half").items()))
     assert add_rows(half, [{"id": story, "title": "x"}], name="other")["verdicts"] == 0
-    add_rows(half, [{"id": story, "title": "x"}], name="other", corpus_ids=[half.read("half")["setup"]["corpus"]["id"]])
-    assert half.rows("SELECT story_id, label FROM verdicts WHERE collection = 'other'") == [(story, gold)]
+    add_rows(
+        half,
+        [{"id": story, "title": "x"}],
+        name="other",
+        corpus_ids=[half.read("half")["setup"]["corpus"]["id"]],
+    )
+    assert half.rows("SELECT story_id, label FROM verdicts WHERE collection = 'other'") == [
+        (story, gold)
+    ]
 
 
 @pytest.mark.parametrize("newest", ["publish", "reject"])
-def test_the_newest_recording_wins(empty, newest):
+def test_the_newest_recording_wins(empty_catalog, newest):
     hashes = []
     for gold in OTHER:
-        file = empty.write("answers.csv", f"id,gold,label\na,{gold},publish\nb,publish,reject\n")
-        hashes.append(empty.api.import_predictions(file, id=gold, title=gold)["setup"]["corpus"]["sha256"])
-    empty.edit(OTHER[newest], lambda recording: recording.update(created="2020-01-01"))
-    added = add_rows(empty, [{"id": "a", "title": "A"}, {"id": "b", "title": "B"}], corpus_ids=hashes)
-    assert (verdicts(empty), added["conflicts"]) == ({"a": newest, "b": "publish"}, 1)
+        file = empty_catalog.write(
+            "answers.csv", f"id,gold,label\na,{gold},publish\nb,publish,reject\n"
+        )
+        hashes.append(
+            empty_catalog.api.import_predictions(file, id=gold, title=gold)["setup"]["corpus"][
+                "sha256"
+            ]
+        )
+    empty_catalog.edit(OTHER[newest], lambda recording: recording.update(created="2020-01-01"))
+    added = add_rows(
+        empty_catalog, [{"id": "a", "title": "A"}, {"id": "b", "title": "B"}], corpus_ids=hashes
+    )
+    assert (verdicts(empty_catalog), added["conflicts"]) == ({"a": newest, "b": "publish"}, 1)

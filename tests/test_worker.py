@@ -2,14 +2,13 @@ import shutil
 from collections import Counter
 
 import pytest
-from support import Desk
+from support import Workspace
 from trial_support import (
     NAME,
     add_rows,
     add_titles,
     decisions,
     measure,
-    plug_ins,  # noqa: F401
     synthetic,
     verdicts,
     work,
@@ -17,64 +16,90 @@ from trial_support import (
 
 from cyclotron_catalog.errors import RefusedError
 
+pytestmark = pytest.mark.usefixtures("plug_ins")
+
 LABELS = {"publish": "good news", "reject": "bad news"}
-TITLES = [("publish 0.9", ""), ("reject 0.6", ""), ("invented 0.9", ""), ("reject 0.9", "publish"), ("", "")]
+TITLES = [
+    ("publish 0.9", ""),
+    ("reject 0.6", ""),
+    ("invented 0.9", ""),
+    ("reject 0.9", "publish"),
+    ("", ""),
+]
 
 
 @pytest.fixture
-def decided(empty):
-    add_titles(empty, *TITLES, labels=LABELS)
-    work(empty, "engine=echo,floor=0.6")
-    return empty
+def decided(empty_catalog):
+    add_titles(empty_catalog, *TITLES, labels=LABELS)
+    work(empty_catalog, "engine=echo,floor=0.6")
+    return empty_catalog
 
 
-def pending(desk, config=None):
-    return desk.api.trials.preview(NAME, config).pending
+def pending(workspace, config=None):
+    return workspace.api.trials.preview(NAME, config).pending
 
 
 def test_an_active_label_above_the_floor_is_kept_and_the_rest_is_left_to_people(decided):
     assert decisions(decided) == {"s0": "publish", "s1": None, "s2": None}
-    assert decided.rows("SELECT story_id, score FROM review_queue ORDER BY 1") == [("s1", 0.6), ("s2", 0.9)]
+    assert decided.rows("SELECT story_id, score FROM review_queue ORDER BY 1") == [
+        ("s1", 0.6),
+        ("s2", 0.9),
+    ]
     assert verdicts(decided) == {"s3": "publish"}
     assert (pending(decided), decided.api.trials.preview(NAME).lacking) == (0, 1)
     assert work(decided)["decided"] == 0
 
 
-def test_a_label_that_no_verdict_has_is_not_active_by_default(empty):
-    add_titles(empty, *TITLES)
-    work(empty, "engine=echo")
-    assert decisions(empty) == {"s0": "publish", "s1": None, "s2": None}
+def test_a_label_that_no_verdict_has_is_not_active_by_default(empty_catalog):
+    add_titles(empty_catalog, *TITLES)
+    work(empty_catalog, "engine=echo")
+    assert decisions(empty_catalog) == {"s0": "publish", "s1": None, "s2": None}
 
 
-@pytest.mark.parametrize("config", ["preset=words,floor=0.7", "preset=chars,columns=title,floor=0.8"])
-def test_the_trial_and_the_worker_decide_alike(empty, config):
-    add_rows(empty, synthetic(200, decided=80))
-    result = measure(empty, config, sample=50)
-    work(empty, config)
-    made, (c,) = decisions(empty), result["configurations"]
+@pytest.mark.parametrize(
+    "config", ["preset=words,floor=0.7", "preset=chars,columns=title,floor=0.8"]
+)
+def test_the_trial_and_the_worker_decide_alike(empty_catalog, config):
+    add_rows(empty_catalog, synthetic(200, decided=80))
+    result = measure(empty_catalog, config, sample=50)
+    work(empty_catalog, config)
+    made, (c,) = decisions(empty_catalog), result["configurations"]
     counts = Counter(made[story] for story in result["sample_ids"])
     assert len(counts) == 3
-    assert (counts.pop(None) / 50, counts, len(made)) == (c["abstention_rate"], c["distribution"], c["pending"])
+    assert (counts.pop(None) / 50, counts, len(made)) == (
+        c["abstention_rate"],
+        c["distribution"],
+        c["pending"],
+    )
 
 
-def test_the_trial_and_the_worker_read_the_same_texts(empty):
+def test_the_trial_and_the_worker_read_the_same_texts(empty_catalog):
     rows = [{"id": "a", "title": "publish 0.9", "text": "more"}, {"id": "b", "text": "reject 0.8"}]
-    add_rows(empty, rows, labels=LABELS)
-    log = empty.folder / "log"
-    measure(empty, f"engine=echo,log={log}")
-    work(empty, f"engine=echo,log={log}")
-    _, in_trial, in_worker = (sorted(part.splitlines()) for part in log.read_text().split("loaded\n"))
+    add_rows(empty_catalog, rows, labels=LABELS)
+    log = empty_catalog.folder / "log"
+    measure(empty_catalog, f"engine=echo,log={log}")
+    work(empty_catalog, f"engine=echo,log={log}")
+    _, in_trial, in_worker = (
+        sorted(part.splitlines()) for part in log.read_text().split("loaded\n")
+    )
     assert in_trial == in_worker == ["more", "publish 0.9", "reject 0.8"]
 
 
 def test_a_change_of_configuration_or_description_makes_every_story_pending(decided):
-    assert (pending(decided, "floor=0.5"), pending(decided, "engine=parrot"), pending(decided)) == (3, 3, 0)
+    assert (pending(decided, "floor=0.5"), pending(decided, "engine=parrot"), pending(decided)) == (
+        3,
+        3,
+        0,
+    )
     add_titles(decided, *TITLES, labels=LABELS | {"reject": "dull news"})
     assert pending(decided) == 3
 
 
 def test_a_changed_text_makes_its_story_pending_and_the_new_decision_wins(decided):
-    add_rows(decided, [{"id": "s1", "title": "reject 0.7"}, {"id": "s0", "source": "a column that is not read"}])
+    add_rows(
+        decided,
+        [{"id": "s1", "title": "reject 0.7"}, {"id": "s0", "source": "a column that is not read"}],
+    )
     assert work(decided)["decided"] == 1
     assert decisions(decided) == {"s0": "publish", "s1": "reject", "s2": None}
 
@@ -85,16 +110,18 @@ def test_a_story_that_gains_a_verdict_leaves_the_review_queue_and_the_pending_co
     assert pending(decided, "floor=0.5") == 2
 
 
-def test_only_refit_redoes_the_decisions_of_an_older_fit(empty):
-    add_rows(empty, synthetic(30, decided=20))
-    work(empty, "engine=counting")
-    add_rows(empty, synthetic(31, decided=22))
-    preview = empty.json("worker", "preview", NAME)
+def test_only_refit_redoes_the_decisions_of_an_older_fit(empty_catalog):
+    add_rows(empty_catalog, synthetic(30, decided=20))
+    work(empty_catalog, "engine=counting")
+    add_rows(empty_catalog, synthetic(31, decided=22))
+    preview = empty_catalog.json("worker", "preview", NAME)
     assert (preview["pending"], preview["outdated"]) == (1, 8)
-    assert work(empty)["decided"] == 1
-    assert empty.json("worker", "run", NAME, "--refit")["result"]["decided"] == 8
-    assert empty.rows("SELECT DISTINCT score FROM decisions WHERE story_id > 'story-00022'") == [(0.022,)]
-    assert empty.api.trials.preview(NAME).outdated == 0
+    assert work(empty_catalog)["decided"] == 1
+    assert empty_catalog.json("worker", "run", NAME, "--refit")["result"]["decided"] == 8
+    assert empty_catalog.rows(
+        "SELECT DISTINCT score FROM decisions WHERE story_id > 'story-00022'"
+    ) == [(0.022,)]
+    assert empty_catalog.api.trials.preview(NAME).outdated == 0
 
 
 def test_a_preview_writes_nothing_and_neither_it_nor_saving_loads_a_model(decided):
@@ -105,28 +132,30 @@ def test_a_preview_writes_nothing_and_neither_it_nor_saving_loads_a_model(decide
     assert not (decided.folder / "log").exists()
 
 
-def test_a_learner_without_enough_verdicts_is_refused_and_the_preview_says_why(empty):
-    add_rows(empty, synthetic(30, decided=5))
-    assert "too few verdicts" in empty.api.trials.preview(NAME).obstacle
+def test_a_learner_without_enough_verdicts_is_refused_and_the_preview_says_why(empty_catalog):
+    add_rows(empty_catalog, synthetic(30, decided=5))
+    assert "too few verdicts" in empty_catalog.api.trials.preview(NAME).obstacle
     with pytest.raises(RefusedError, match="too few verdicts"):
-        empty.api.trials.run_worker(NAME)
-    assert empty.api.trials.ledger() == []
+        empty_catalog.api.trials.run_worker(NAME)
+    assert empty_catalog.api.trials.ledger() == []
 
 
-def test_a_run_only_adds_files(desk):
-    add_rows(desk, synthetic(140, decided=20))
-    desk.api.trials.save_settings(NAME, "engine=replay,recording=strong")
-    before = desk.files()
-    assert work(desk)["decided"] == 120
-    assert before.items() < desk.files().items()
+def test_a_run_only_adds_files(five_runs):
+    add_rows(five_runs, synthetic(140, decided=20))
+    five_runs.api.trials.save_settings(NAME, "engine=replay,recording=strong")
+    before = five_runs.files()
+    assert work(five_runs)["decided"] == 120
+    assert before.items() < five_runs.files().items()
 
 
 def test_the_runs_and_decisions_of_two_branches_merge(decided, tmp_path_factory):
-    branch = Desk(tmp_path_factory.mktemp("branch"))
+    branch = Workspace(tmp_path_factory.mktemp("branch"))
     shutil.copytree(decided.path, branch.path)
     work(decided, "floor=0.95")
     work(branch, "floor=0.1")
-    shutil.copytree(branch.path, decided.path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".cyclotron"))
+    shutil.copytree(
+        branch.path, decided.path, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".cyclotron")
+    )
     assert len(decided.api.trials.ledger()) == 3
     work(decided)
     assert decided.rows("SELECT count(*) FROM decisions") == [(3,)]

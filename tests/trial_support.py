@@ -8,8 +8,6 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import pytest
-
 from cyclotron_catalog.ingest.synthetic import stories
 from cyclotron_catalog.trials.engines import ENTRY_POINT_GROUP, Engine
 
@@ -53,7 +51,9 @@ class Gated(Engine):
             if self.batches > 1:
                 (self.gate / "waiting").touch()
                 wait_until((self.gate / "open").exists)
-                time.sleep(0.25 * (self.batches == 2))  # a run looks for a cancellation a few times a second
+                time.sleep(
+                    0.25 * (self.batches == 2)
+                )  # a run looks for a cancellation a few times a second
             return [("publish", 0.9)] * len(texts)
 
         return classify
@@ -90,7 +90,9 @@ class Faulty(Engine):
             raise ConnectionError(f"the host said {self.status}")
         if preset == "exits":
             raise SystemExit(3)
-        return lambda texts: [("publish", 0.5)] if preset == "short" else [("publish", 87)] * len(texts)
+        return lambda texts: (
+            [("publish", 0.5)] if preset == "short" else [("publish", 87)] * len(texts)
+        )
 
 
 class Needy(Engine):
@@ -102,68 +104,77 @@ def install(folder, monkeypatch, entry_points):
     info = folder / "plug_ins-1.0.dist-info"
     info.mkdir(parents=True)
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: plug-ins\nVersion: 1.0\n")
-    lines = [f"[{ENTRY_POINT_GROUP}]", *(f"{name} = {target}" for name, target in entry_points.items())]
+    lines = [
+        f"[{ENTRY_POINT_GROUP}]",
+        *(f"{name} = {target}" for name, target in entry_points.items()),
+    ]
     (info / "entry_points.txt").write_text("\n".join(lines))
     monkeypatch.syspath_prepend(folder)
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=":")
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=":")
 
 
-@pytest.fixture(autouse=True)
-def plug_ins(tmp_path_factory, monkeypatch):
-    classes = (Echo, Gated, Parrot, Counting, Faulty, Needy)
-    install(tmp_path_factory.mktemp("site"), monkeypatch, {c.__name__: f"{__name__}:{c.__name__}" for c in classes})
+PLUG_INS = (Echo, Gated, Parrot, Counting, Faulty, Needy)
 
 
-def add_rows(desk, rows, **flags):
-    file = desk.write("stories.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+def add_rows(workspace, rows, **flags):
+    file = workspace.write("stories.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
     decided = {"decision_column": "decision"} if any("decision" in row for row in rows) else {}
-    return desk.api.trials.add_collection(file, **{"name": NAME} | decided | flags)
+    return workspace.api.trials.add_collection(file, **{"name": NAME} | decided | flags)
 
 
-def add_titles(desk, *pairs, **flags):
+def add_titles(workspace, *pairs, **flags):
     """A story for each (title, decision), with the ids s0, s1 and so on."""
-    return add_rows(desk, [{"id": f"s{n}", "title": t, "decision": d} for n, (t, d) in enumerate(pairs)], **flags)
+    return add_rows(
+        workspace,
+        [{"id": f"s{n}", "title": t, "decision": d} for n, (t, d) in enumerate(pairs)],
+        **flags,
+    )
 
 
 def synthetic(count, decided):
     """Synthetic stories, of which the first `decided` have a decision."""
     return [
-        {"id": s["id"], "title": s["title"], "text": s["text"], "decision": s["simulated_label"] if n < decided else ""}
+        {
+            "id": s["id"],
+            "title": s["title"],
+            "text": s["text"],
+            "decision": s["simulated_label"] if n < decided else "",
+        }
         for n, s in enumerate(stories(count))
     ]
 
 
-def measure(desk, *configs, **options):
-    run = desk.api.trials.run_trial(NAME, configs, **options)
+def measure(workspace, *configs, **options):
+    run = workspace.api.trials.run_trial(NAME, configs, **options)
     assert run.status == "succeeded", run.error
     return run.result
 
 
-def work(desk, config=None, **options):
+def work(workspace, config=None, **options):
     if config:
-        desk.api.trials.save_settings(NAME, config)
-    run = desk.api.trials.run_worker(NAME, **options)
+        workspace.api.trials.save_settings(NAME, config)
+    run = workspace.api.trials.run_worker(NAME, **options)
     assert run.status == "succeeded", run.error
     return run.result
 
 
-def verdicts(desk):
-    return dict(desk.rows("SELECT story_id, label FROM verdicts"))
+def verdicts(workspace):
+    return dict(workspace.rows("SELECT story_id, label FROM verdicts"))
 
 
-def decisions(desk):
-    return dict(desk.rows("SELECT story_id, label FROM decisions"))
+def decisions(workspace):
+    return dict(workspace.rows("SELECT story_id, label FROM decisions"))
 
 
-def in_the_index(desk, statement):
+def in_the_index(workspace, statement):
     """Go round the catalog, as a plain SQLite client does."""
-    with closing(sqlite3.connect(desk.path / ".cyclotron/index.sqlite3")) as db, db:
+    with closing(sqlite3.connect(workspace.path / ".cyclotron/index.sqlite3")) as db, db:
         return db.execute(statement).fetchall()
 
 
-def delete_index(desk):
-    for file in (desk.path / ".cyclotron").glob("index.sqlite3*"):
+def delete_index(workspace):
+    for file in (workspace.path / ".cyclotron").glob("index.sqlite3*"):
         file.unlink()
 
 
@@ -175,10 +186,10 @@ def wait_until(condition):
 
 
 @contextmanager
-def started(desk, *args):
+def started(workspace, *args):
     """A command in the background that obeys Ctrl-C, even where the tests themselves were told to ignore it."""
     with subprocess.Popen(
-        desk.argv(*args),
+        workspace.argv(*args),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,

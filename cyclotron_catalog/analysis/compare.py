@@ -90,8 +90,15 @@ class _Aligned:
 
         self.id, self.policy = subject.id, subject.summary["review_policy"]
         self.n, self.final, self.raw = placed(subject.n), placed(subject.final), placed(subject.raw)
-        self.present, self.revealed, self.has_raw = known(self.n), known(placed(subject.gold)), known(self.raw)
-        self.final_right, self.raw_right = mask(map(eq, self.final, gold)), mask(map(eq, self.raw, gold))
+        self.present, self.revealed, self.has_raw = (
+            known(self.n),
+            known(placed(subject.gold)),
+            known(self.raw),
+        )
+        self.final_right, self.raw_right = (
+            mask(map(eq, self.final, gold)),
+            mask(map(eq, self.raw, gold)),
+        )
 
 
 def compare(
@@ -114,8 +121,14 @@ def compare(
         raise RefusedError("these recordings have no story in common")
     if len(pairs) > 1:
         names = [(pair.a, pair.b) for pair in pairs]
-        finals, raws = corrected(names, [p.final for p in pairs]), corrected(names, [p.raw for p in pairs])
-        pairs = [p._replace(final=final or p.final, raw=raw) for p, final, raw in zip(pairs, finals, raws, strict=True)]
+        finals, raws = (
+            corrected(names, [p.final for p in pairs]),
+            corrected(names, [p.raw for p in pairs]),
+        )
+        pairs = [
+            p._replace(final=final or p.final, raw=raw)
+            for p, final, raw in zip(pairs, finals, raws, strict=True)
+        ]
     differences = guard.setup_differences(subjects)
     return Comparison(
         recordings=_ranked([_entry(subject) for subject in subjects]),
@@ -134,16 +147,26 @@ def _gold_labels(subjects: Sequence[Subject]) -> dict[str, str | None]:
     for subject in subjects:
         own = dict(zip(subject.story_ids, subject.gold, strict=True))
         if None in own:
-            raise RefusedError(f"{subject.id} has no story ids to pair by; run `upgrade {subject.id} --run-dir RUN`")
+            raise RefusedError(
+                f"{subject.id} has no story ids to pair by; run `upgrade {subject.id} --run-dir RUN`"
+            )
         if len(own) < len(subject.n):
-            raise RefusedError(f"{subject.id} decides one story twice, so its stories cannot be paired")
+            raise RefusedError(
+                f"{subject.id} decides one story twice, so its stories cannot be paired"
+            )
         for story, label in own.items():
             known = gold.get(story)
             if known is None:
                 gold[story] = label
             elif label is not None and label != known:
-                other = next(s.id for s in subjects if (story, known) in zip(s.story_ids, s.gold, strict=True))
-                raise RefusedError(f"gold labels conflict: {story} is {known} in {other} and {label} in {subject.id}")
+                other = next(
+                    s.id
+                    for s in subjects
+                    if (story, known) in zip(s.story_ids, s.gold, strict=True)
+                )
+                raise RefusedError(
+                    f"gold labels conflict: {story} is {known} in {other} and {label} in {subject.id}"
+                )
     return gold
 
 
@@ -164,7 +187,9 @@ def _pair(a: _Aligned, b: _Aligned) -> Pair:
     raw = None
     if both_raw:
         differ = both_raw & mask(map(ne, a.raw, b.raw))
-        raw = paired_test(names, a.raw_right, b.raw_right, scored & both_raw, differ, testable=testable)
+        raw = paired_test(
+            names, a.raw_right, b.raw_right, scored & both_raw, differ, testable=testable
+        )
     unshared, left_out = (a.present ^ b.present).bit_count(), (shared ^ scored).bit_count()
     return Pair(a.id, b.id, shared.bit_count(), unshared, left_out, untested, final, raw)
 
@@ -175,7 +200,9 @@ def _entry(subject: Subject) -> Entry:
         if label is None:
             return Side(accuracy, None, None)
         hits = confusion.hits(label)
-        return Side(accuracy, rate(hits, confusion.predicted[label]), rate(hits, confusion.actual[label]))
+        return Side(
+            accuracy, rate(hits, confusion.predicted[label]), rate(hits, confusion.actual[label])
+        )
 
     final, summary = subject.confusion("final"), subject.summary
     return Entry(
@@ -198,7 +225,9 @@ def _entry(subject: Subject) -> Entry:
 
 def _ranked(entries: list[Entry]) -> list[Entry]:
     """Only an accuracy over every story earns a rank, and only a known cost a mark."""
-    accuracies = {e.id: e.accuracy.value for e in entries if e.accuracy and e.accuracy.value is not None}
+    accuracies = {
+        e.id: e.accuracy.value for e in entries if e.accuracy and e.accuracy.value is not None
+    }
     priced = {
         e.id: (accuracies[e.id], e.usd_total)
         for e in entries
@@ -206,12 +235,21 @@ def _ranked(entries: list[Entry]) -> list[Entry]:
     }
 
     def rank(name: str) -> int | None:
-        return 1 + sum(other > accuracies[name] for other in accuracies.values()) if name in accuracies else None
+        return (
+            1 + sum(other > accuracies[name] for other in accuracies.values())
+            if name in accuracies
+            else None
+        )
 
     def unbeaten(accuracy: float, cost: float) -> bool:
-        return not any(a >= accuracy and c <= cost and (a, c) != (accuracy, cost) for a, c in priced.values())
+        return not any(
+            a >= accuracy and c <= cost and (a, c) != (accuracy, cost) for a, c in priced.values()
+        )
 
-    return [e._replace(rank=rank(e.id), unbeaten=e.id in priced and unbeaten(*priced[e.id])) for e in entries]
+    return [
+        e._replace(rank=rank(e.id), unbeaten=e.id in priced and unbeaten(*priced[e.id]))
+        for e in entries
+    ]
 
 
 def _disagreements(

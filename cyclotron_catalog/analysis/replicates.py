@@ -8,7 +8,12 @@ from typing import NamedTuple
 from cyclotron_catalog.analysis import guard
 from cyclotron_catalog.analysis.subject import Setup
 from cyclotron_catalog.domain.names import RUN_METRICS
-from cyclotron_catalog.domain.samples import Permutation, permutation_test, t_interval, welch_interval
+from cyclotron_catalog.domain.samples import (
+    Permutation,
+    permutation_test,
+    t_interval,
+    welch_interval,
+)
 from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate, conclusion, rate
 from cyclotron_catalog.errors import InputError, NotFoundError, RefusedError, suggestion
 
@@ -49,20 +54,32 @@ class Replicates(NamedTuple):
 
 
 def replicates(
-    db: sqlite3.Connection, names: Sequence[str], metric: str | None, seed: int, warn: Callable[[str], None]
+    db: sqlite3.Connection,
+    names: Sequence[str],
+    metric: str | None,
+    seed: int,
+    warn: Callable[[str], None],
 ) -> Replicates:
     members = [_members(db, name) for name in names]
     everyone = [run for runs in members for run in runs]
     if metric is None:  # an import does not learn, and its last window is whichever rows came last
-        metric = "accuracy" if any(run.summary["kind"] == "imported" for run in everyone) else RUN_METRICS[0]
+        metric = (
+            "accuracy"
+            if any(run.summary["kind"] == "imported" for run in everyone)
+            else RUN_METRICS[0]
+        )
     if metric not in RUN_METRICS:
         raise InputError(f"unknown metric {metric!r}; choose from {', '.join(RUN_METRICS)}")
-    sets = [_summarised(name, runs, metric, warn) for name, runs in zip(names, members, strict=True)]
+    sets = [
+        _summarised(name, runs, metric, warn) for name, runs in zip(names, members, strict=True)
+    ]
     if len(sets) == 1:
         return Replicates(metric, sets, None)
     a, b = sets
     if shared := sorted(a.values.keys() & b.values.keys()):
-        raise RefusedError(f"{a.name} and {b.name} both hold {', '.join(shared)}; a run can count for only one set")
+        raise RefusedError(
+            f"{a.name} and {b.name} both hold {', '.join(shared)}; a run can count for only one set"
+        )
     values = list(a.values.values()), list(b.values.values())
     test, interval = permutation_test(*values, seed), welch_interval(*values)
     contrast = Contrast(
@@ -77,15 +94,29 @@ def replicates(
 
 
 def _members(db: sqlite3.Connection, name: str) -> list[Setup]:
-    named = "SELECT id, replicate_of AS name FROM recordings UNION SELECT recording_id, tag FROM tags"
-    ids = [found for (found,) in db.execute(f"SELECT id FROM ({named}) WHERE name = ? ORDER BY id", (name,))]
+    named = (
+        "SELECT id, replicate_of AS name FROM recordings UNION SELECT recording_id, tag FROM tags"
+    )
+    ids = [
+        found
+        for (found,) in db.execute(f"SELECT id FROM ({named}) WHERE name = ? ORDER BY id", (name,))
+    ]
     if not ids:
-        known = [other for (other,) in db.execute(f"SELECT DISTINCT name FROM ({named}) WHERE name IS NOT NULL")]
-        raise NotFoundError(f"no recording has the replicate set or tag {name!r}{suggestion(name, known)}")
+        known = [
+            other
+            for (other,) in db.execute(
+                f"SELECT DISTINCT name FROM ({named}) WHERE name IS NOT NULL"
+            )
+        ]
+        raise NotFoundError(
+            f"no recording has the replicate set or tag {name!r}{suggestion(name, known)}"
+        )
     return [Setup(db, found) for found in ids]
 
 
-def _summarised(name: str, runs: list[Setup], metric: str, warn: Callable[[str], None]) -> ReplicateSet:
+def _summarised(
+    name: str, runs: list[Setup], metric: str, warn: Callable[[str], None]
+) -> ReplicateSet:
     values = {run.id: run.summary[metric] for run in runs if run.summary[metric] is not None}
     if not values:
         raise RefusedError(f"no run of {name} has a {metric}")
@@ -93,7 +124,9 @@ def _summarised(name: str, runs: list[Setup], metric: str, warn: Callable[[str],
         warn(f"left out of {name}, having no {metric}: {', '.join(unknown)}")
     if mixed := _differing(runs):
         warn(f"the runs of {name} are not all one setup: they differ in {', '.join(mixed)}")
-    ends = [(run.summary["final_window_accuracy"], run.summary["final_window_baseline"]) for run in runs]
+    ends = [
+        (run.summary["final_window_accuracy"], run.summary["final_window_baseline"]) for run in runs
+    ]
     lifts = [accuracy - baseline for accuracy, baseline in ends if None not in (accuracy, baseline)]
     numbers = list(values.values())
     return ReplicateSet(
@@ -114,8 +147,12 @@ def _differing(runs: list[Setup]) -> list[str]:
     return [*guard.input_differences(runs), *models, *guard.confounds(runs, differences, set())]
 
 
-def _conclusion(a: ReplicateSet, b: ReplicateSet, test: Permutation, interval: Interval | None) -> str:
+def _conclusion(
+    a: ReplicateSet, b: ReplicateSet, test: Permutation, interval: Interval | None
+) -> str:
     if test.smallest_p >= ALPHA:
         return "too few runs to tell"
-    alone = (a.mean - b.mean,) * 2 if test.p < ALPHA else (0.0, 0.0)  # without an interval the test stands alone
+    alone = (
+        (a.mean - b.mean,) * 2 if test.p < ALPHA else (0.0, 0.0)
+    )  # without an interval the test stands alone
     return conclusion(a.name, b.name, test.p, interval or alone)

@@ -69,7 +69,9 @@ class Stats(NamedTuple):
 
 def stats(db: sqlite3.Connection, subject: Subject, folder: Folder) -> Stats:
     """`folder` supplies the full probabilities, which the index does not hold."""
-    indexed = db.execute("SELECT sha256 FROM files WHERE path = ?", (f"{subject.id}/{RECORDING}",)).fetchone()
+    indexed = db.execute(
+        "SELECT sha256 FROM files WHERE path = ?", (f"{subject.id}/{RECORDING}",)
+    ).fetchone()
     if indexed != (folder.sha256,):
         raise BusyError(f"{subject.id} changed while it was being read; try again")
     by_cycle = {prediction.n: prediction for prediction in folder.predictions}
@@ -87,7 +89,9 @@ def stats(db: sqlite3.Connection, subject: Subject, folder: Folder) -> Stats:
         run_accuracy=subject.accuracy(subject.confusion("final")),
         revealed_only=subject.revealed_only,
         final=_side(subject, "final", [(p.final_label, p.final_probs) for p in held]),
-        raw=_side(subject, "raw", [(p.raw_label, p.raw_probs) for p in held]) if any(subject.raw) else None,
+        raw=_side(subject, "raw", [(p.raw_label, p.raw_probs) for p in held])
+        if any(subject.raw)
+        else None,
         final_vs_raw=_final_vs_raw(subject) if any(subject.raw) else None,
         windows=subject.windows,
         rubric_changes=[n for kind, n in changed if kind == "proposal"],
@@ -95,7 +99,9 @@ def stats(db: sqlite3.Connection, subject: Subject, folder: Folder) -> Stats:
     )
 
 
-def _side(subject: Subject, side: str, given: Sequence[tuple[str | None, dict[str, float] | None]]) -> SideStats:
+def _side(
+    subject: Subject, side: str, given: Sequence[tuple[str | None, dict[str, float] | None]]
+) -> SideStats:
     confusion = subject.confusion(side)
     labels = sorted({*confusion.actual, *filter(None, confusion.predicted)})
     answers = [
@@ -119,7 +125,10 @@ def _side(subject: Subject, side: str, given: Sequence[tuple[str | None, dict[st
         balanced_accuracy=confusion.balanced_accuracy,
         macro_f1=confusion.macro_f1,
         per_class=per_class,
-        confusion=sorted((Cell(*pair, n) for pair, n in confusion.cells.items()), key=lambda c: (c[0], c[1] or "")),
+        confusion=sorted(
+            (Cell(*pair, n) for pair, n in confusion.cells.items()),
+            key=lambda c: (c[0], c[1] or ""),
+        ),
         calibration=_calibration(answers, subject.setup.get("labels", LABELS)) if answers else None,
     )
 

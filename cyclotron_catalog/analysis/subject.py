@@ -32,7 +32,9 @@ class Setup:
         found = queries.select(db, joined, name)
         if not found:
             raise RefusedError(
-                bullets(f"cannot use {name}", queries.problems(db, unit=name).values() or ["it is gone"])
+                bullets(
+                    f"cannot use {name}", queries.problems(db, unit=name).values() or ["it is gone"]
+                )
             )
         self.id, self.summary = name, found[0]
         self.setup: Document = json.loads(self.summary["setup"])
@@ -44,19 +46,31 @@ class Subject(Setup):
     """The columns `n`, `story_ids`, `gold`, `final` and `raw` run in parallel, in the order of the cycles."""
 
     def __init__(
-        self, db: sqlite3.Connection, name: str, cycles: Cycles | str | None, warn: Callable[[str], None]
+        self,
+        db: sqlite3.Connection,
+        name: str,
+        cycles: Cycles | str | None,
+        warn: Callable[[str], None],
     ) -> None:
         super().__init__(db, name)
         problems = queries.problems(db, unit=name)
-        (end,) = db.execute("SELECT max(n) FROM predictions WHERE recording_id = ?", (name,)).fetchone()
+        (end,) = db.execute(
+            "SELECT max(n) FROM predictions WHERE recording_id = ?", (name,)
+        ).fetchone()
         if end is None:
-            raise RefusedError(bullets(f"cannot use the predictions of {name}", problems.values() or ["it has none"]))
+            raise RefusedError(
+                bullets(
+                    f"cannot use the predictions of {name}", problems.values() or ["it has none"]
+                )
+            )
         if fixture_problem := problems.get(f"{name}/{FIXTURE}"):
             warn(fixture_problem)
         first, last = parse_cycles(cycles) if isinstance(cycles, str) else cycles or (None, None)
         self.first, self.last = 1 if first is None else first, end if last is None else last
         if not 1 <= self.first <= self.last <= end:
-            raise InputError(f"cycles {self.first}:{self.last} are not within {name}, which has cycles 1:{end}")
+            raise InputError(
+                f"cycles {self.first}:{self.last} are not within {name}, which has cycles 1:{end}"
+            )
         held = (name, self.first, self.last)
         rows = db.execute(
             "SELECT n, story_id, gold, final_label, raw_label FROM predictions"
@@ -79,7 +93,11 @@ class Subject(Setup):
     def confusion(self, side: str) -> Confusion[str]:
         """A missing final decision is an abstention, and wrong. A missing raw answer was never asked for."""
         pairs = zip(self.gold, self.final if side == "final" else self.raw, strict=True)
-        return Confusion(pair for pair in pairs if pair[0] is not None and (side == "final" or pair[1] is not None))
+        return Confusion(
+            pair
+            for pair in pairs
+            if pair[0] is not None and (side == "final" or pair[1] is not None)
+        )
 
     def accuracy(self, final: Confusion[str]) -> Rate | None:
         """Over every story. Under selective review only the windows know it, so it needs whole windows."""
@@ -94,16 +112,24 @@ def reveal_all(subjects: Sequence[Subject], corpus: str | os.PathLike[str]) -> N
     """Take every gold label from the corpus file, which must be the one that each recording names."""
     from pathlib import Path
 
-    from cyclotron_catalog.ingest.corpus import read_corpus
+    from cyclotron_catalog.ingest.runs.corpus import read_corpus
 
     for subject in subjects:
         if subject.summary["kind"] == "imported":
-            raise RefusedError(f"{subject.id} is imported, so it has no corpus; import it again with every gold label")
+            raise RefusedError(
+                f"{subject.id} is imported, so it has no corpus; import it again with every gold label"
+            )
         if not subject.summary["corpus_sha256"] or None in subject.story_ids:
-            raise RefusedError(f"{subject.id} lacks its corpus hash or story ids; run `upgrade {subject.id}`")
-    stories = read_corpus(Path(corpus), {subject.id: subject.summary["corpus_sha256"] for subject in subjects})
+            raise RefusedError(
+                f"{subject.id} lacks its corpus hash or story ids; run `upgrade {subject.id}`"
+            )
+    stories = read_corpus(
+        Path(corpus), {subject.id: subject.summary["corpus_sha256"] for subject in subjects}
+    )
     for subject in subjects:
         for story_id, revealed in zip(subject.story_ids, subject.gold, strict=True):
             if story_id not in stories or revealed not in (None, stories[story_id].gold):
-                raise RefusedError(f"{subject.id} and the corpus conflict on the gold label of {story_id}")
+                raise RefusedError(
+                    f"{subject.id} and the corpus conflict on the gold label of {story_id}"
+                )
         subject.gold = [stories[story_id].gold for story_id in subject.story_ids]

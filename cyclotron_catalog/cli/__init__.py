@@ -10,10 +10,11 @@ import click
 
 from cyclotron_catalog import __version__
 from cyclotron_catalog.cli.output import note
+from cyclotron_catalog.cli.wording import worded
 from cyclotron_catalog.errors import CatalogError
 
 _SECTIONS = {
-    "Add": {"add": "adding", "import": "adding", "demo": "demo"},
+    "Add": {"add": "adding", "import": "importing", "demo": "demo"},
     "Look up": {
         "list": "listing",
         "show": "querying",
@@ -21,12 +22,20 @@ _SECTIONS = {
         "schema": "querying",
         "index-path": "querying",
     },
-    "Analyse": {"compare": "comparing", "stats": "analysing", "replicates": "analysing"},
-    "Publish": dict.fromkeys(["edit", "publish", "unpublish", "retire", "unfeature", "export-published"], "publishing"),
+    "Analyse": {"compare": "comparing", "stats": "stats", "replicates": "replicates"},
+    "Publish": dict.fromkeys(
+        ["edit", "publish", "unpublish", "retire", "unfeature", "export-published"], "publishing"
+    ),
     "Try configurations": {"collection": "collections", "trial": "trials", "worker": "trials"}
     | {"ledger": "ledger", "runner": "ledger"},
     "See": {"report": "web", "serve": "web"},
-    "Maintain": dict.fromkeys(["check", "upgrade", "reindex"], "keeping"),
+    "Maintain": {
+        "rename": "publishing",
+        "remove": "publishing",
+        "upgrade": "adding",
+        "check": "keeping",
+        "reindex": "keeping",
+    },
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 
@@ -39,19 +48,23 @@ class _Commands(click.Group):
         if cmd_name not in _MODULES:
             return None
         members = vars(import_module(f"{__name__}.{_MODULES[cmd_name]}")).values()
-        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+        return next(
+            (m for m in members if isinstance(m, click.Command) and m.name == cmd_name), None
+        )
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for section, names in _SECTIONS.items():
             commands = {name: command for name in names if (command := self.get_command(ctx, name))}
             with formatter.section(section):
-                formatter.write_dl([(f"{name:16}", c.get_short_help_str(70)) for name, c in commands.items()])
+                formatter.write_dl(
+                    [(f"{name:16}", c.get_short_help_str(70)) for name, c in commands.items()]
+                )
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except (CatalogError, OSError, UnicodeError) as error:
-            note(f"Error: {error}")
+            note(f"Error: {worded(str(error))}")
             ctx.exit(getattr(error, "exit_code", 1))
 
 

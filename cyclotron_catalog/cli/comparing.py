@@ -19,14 +19,33 @@ from cyclotron_catalog.cli.output import emit_result
 from cyclotron_catalog.presentation.comparison import comparison, pair_rows
 
 scoring_options = stacked(
-    click.option("--cycles", metavar="FIRST:LAST", help="Only these cycles; either end may be empty."),
-    click.option("--corpus", type=click.Path(), help="Score every story against the run's own corpus file."),
+    click.option(
+        "--cycles", metavar="FIRST:LAST", help="Only these cycles; either end may be empty."
+    ),
+    click.option(
+        "--corpus", type=click.Path(), help="Score every story against the run's own corpus file."
+    ),
 )
 comparison_options = stacked(
     click.argument("ids", nargs=-1, shell_complete=complete_id),
-    click.option("--benchmark", metavar="ID", shell_complete=complete_benchmark, help="Add all of this benchmark."),
-    click.option("--baseline", metavar="ID", shell_complete=complete_id, help="Test each against this one only."),
-    click.option("--vary", multiple=True, metavar="INPUT", help="A benchmark input that the experiment varies."),
+    click.option(
+        "--benchmark",
+        metavar="ID",
+        shell_complete=complete_benchmark,
+        help="Add all of this benchmark.",
+    ),
+    click.option(
+        "--baseline",
+        metavar="ID",
+        shell_complete=complete_id,
+        help="Test each against this one only.",
+    ),
+    click.option(
+        "--vary",
+        multiple=True,
+        metavar="INPUT",
+        help="A benchmark input that the experiment varies.",
+    ),
     click.option("--force", is_flag=True, help="Compare different benchmarks anyway."),
     scoring_options,
 )
@@ -34,10 +53,14 @@ comparison_options = stacked(
 
 def disagreements_option(default: int) -> Callable[[Function], Function]:
     help = "List the first N stories on which the final decisions differ."
-    return click.option("--disagreements", type=click.IntRange(0), default=default, metavar="N", help=help)
+    return click.option(
+        "--disagreements", type=click.IntRange(0), default=default, metavar="N", help=help
+    )
 
 
-@click.command(epilog=example("compare blank-start curated-start --vary starting_rubric --cycles 201:400"))
+@click.command(
+    epilog=example("compare blank-start curated-start --vary starting_rubric --cycles 201:400")
+)
 @comparison_options
 @disagreements_option(0)
 @format_option()

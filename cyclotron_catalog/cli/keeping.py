@@ -1,9 +1,9 @@
-"""`check`, `upgrade` and `reindex`."""
+"""`check` and `reindex`."""
 
 import click
 
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.cli.options import example, format_option, id_argument, warn, with_catalog
+from cyclotron_catalog.cli.options import example, format_option, warn, with_catalog
 from cyclotron_catalog.cli.output import emit_result, emit_rows, note, say
 
 _NAMES_SHOWN = 20
@@ -21,7 +21,17 @@ def check(catalog: Catalog, format: str) -> None:
     errors = sum(finding.severity == "error" for finding in findings)
     total = f"errors: {errors}, warnings: {len(findings) - errors}"
     if format == "table":
-        say("\n".join([*(f"{f.severity}: {f.file} {f.problem}\n  remedy: {f.remedy}" for f in findings), total]))
+        say(
+            "\n".join(
+                [
+                    *(
+                        f"{f.severity}: {f.file} {f.problem}\n  remedy: {f.remedy}"
+                        for f in findings
+                    ),
+                    total,
+                ]
+            )
+        )
     else:
         emit_rows(format, ["severity", "file", "problem", "remedy"], findings)
         note(total)
@@ -29,17 +39,12 @@ def check(catalog: Catalog, format: str) -> None:
         raise click.exceptions.Exit(1)
 
 
-@click.command(epilog=example("upgrade blank-start --run-dir runs/first"))
-@id_argument
-@click.option("--run-dir", type=click.Path(), help="The recording's run. [default: the one that it names]")
-@with_catalog
-def upgrade(catalog: Catalog, id: str, run_dir: str | None) -> None:
-    """Give an old recording what `compare` needs."""
-    say(f"upgraded {id}" if catalog.upgrade(id, run_dir=run_dir) else f"{id} is up to date")
-
-
 @click.command(epilog=example("reindex --rebuild"))
-@click.option("--rebuild", is_flag=True, help="Start from nothing. Queued and running rows of the ledger are kept.")
+@click.option(
+    "--rebuild",
+    is_flag=True,
+    help="Start from nothing. Queued and running rows of the ledger are kept.",
+)
 @format_option()
 @with_catalog
 def reindex(catalog: Catalog, rebuild: bool, format: str) -> None:
@@ -51,7 +56,8 @@ def reindex(catalog: Catalog, rebuild: bool, format: str) -> None:
     for problem in result.unreadable:
         warn(problem)
     lines = [
-        f"{what}: {len(names)}" + (f" ({', '.join(names)})" if 0 < len(names) <= _NAMES_SHOWN else "")
+        f"{what}: {len(names)}"
+        + (f" ({', '.join(names)})" if 0 < len(names) <= _NAMES_SHOWN else "")
         for what, names in result._asdict().items()
     ]
     emit_result(format, result, ["\n".join(lines)])

@@ -14,7 +14,18 @@ from cyclotron_catalog.cli.output import emit_result, emit_rows, note, say
 if TYPE_CHECKING:
     from cyclotron_catalog.domain.trials import Run
 
-_COLUMNS = ("id", "worker", "collection", "trial", "trigger", "status", "created_at", "duration_ms", "done", "total")
+_COLUMNS = (
+    "id",
+    "worker",
+    "collection",
+    "trial",
+    "trigger",
+    "status",
+    "created_at",
+    "duration_ms",
+    "done",
+    "total",
+)
 
 
 def emit_run(run: "Run", format: str) -> None:
@@ -51,7 +62,12 @@ def list_runs(catalog: Catalog, collection: str | None, limit: int | None, forma
     from cyclotron_catalog.presentation.trials import ledger_table
 
     runs = catalog.trials.ledger(collection, limit=limit)
-    emit_rows(format, _COLUMNS, ([getattr(run, column) for column in _COLUMNS] for run in runs), ledger_table(runs))
+    emit_rows(
+        format,
+        _COLUMNS,
+        ([getattr(run, column) for column in _COLUMNS] for run in runs),
+        ledger_table(runs),
+    )
 
 
 @ledger.command("show", epilog=example("ledger show 20270102-093000-4f2a1c --format json"))
@@ -69,11 +85,17 @@ def show_run(catalog: Catalog, run_id: str, format: str) -> None:
 def cancel(catalog: Catalog, run_id: str) -> None:
     """Cancel a queued run, or stop a running one after its batch."""
     run = catalog.trials.cancel(run_id)
-    say(f"{run.id} is cancelled" if run.status == "cancelled" else f"{run.id} will stop after its current batch")
+    say(
+        f"{run.id} is cancelled"
+        if run.status == "cancelled"
+        else f"{run.id} will stop after its current batch"
+    )
 
 
 @click.command(epilog=example("runner --once"))
-@click.option("--once", is_flag=True, help="Execute the oldest queued run, if there is one, and exit.")
+@click.option(
+    "--once", is_flag=True, help="Execute the oldest queued run, if there is one, and exit."
+)
 @with_catalog
 def runner(catalog: Catalog, once: bool) -> None:
     """Execute queued runs, one at a time."""

@@ -10,6 +10,7 @@ import click
 
 from cyclotron_catalog.catalog import CATALOG_VARIABLE, INDEX_VARIABLE, LOCK_TIMEOUT_S, Catalog
 from cyclotron_catalog.cli.output import FORMATS, note
+from cyclotron_catalog.cli.wording import worded
 from cyclotron_catalog.errors import CatalogError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,8 +34,16 @@ def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]
 def with_catalog(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command --catalog and its companions, and call it with the opened `Catalog`."""
 
-    @click.option("--catalog", type=click.Path(readable=False), help=f"The catalog's folder. [${CATALOG_VARIABLE}]")
-    @click.option("--index", type=click.Path(readable=False), help=f"Keep the index in this file. [${INDEX_VARIABLE}]")
+    @click.option(
+        "--catalog",
+        type=click.Path(readable=False),
+        help=f"The catalog's folder. [${CATALOG_VARIABLE}]",
+    )
+    @click.option(
+        "--index",
+        type=click.Path(readable=False),
+        help=f"Keep the index in this file. [${INDEX_VARIABLE}]",
+    )
     @click.option(
         "--lock-timeout",
         type=click.FloatRange(0),
@@ -44,13 +53,16 @@ def with_catalog(command: Callable[..., None]) -> Callable[..., None]:
     )
     @wraps(command)
     def opened(catalog: str | None, index: str | None, lock_timeout: float, **options: Any) -> None:
-        command(Catalog(catalog, index=index, lock_timeout_s=lock_timeout, warn=warn, progress=Bar()), **options)
+        command(
+            Catalog(catalog, index=index, lock_timeout_s=lock_timeout, warn=warn, progress=Bar()),
+            **options,
+        )
 
     return opened
 
 
 def warn(message: str) -> None:
-    note(f"warning: {message}")
+    note(f"warning: {worded(message)}")
 
 
 class Bar:
@@ -61,7 +73,9 @@ class Bar:
 
     def __call__(self, task: str, done: int, total: int) -> None:
         if self._bar is None and done < total and sys.stderr.isatty():
-            self._bar = click.progressbar(length=total, label=task, file=sys.stderr, width=20, show_eta=False)
+            self._bar = click.progressbar(
+                length=total, label=task, file=sys.stderr, width=20, show_eta=False
+            )
             click.get_current_context().call_on_close(self._finish)
         if self._bar is not None:
             self._bar.update(done - self._bar.pos)
@@ -76,7 +90,9 @@ class Bar:
 
 def format_option(default: str = "table") -> Callable[[Function], Function]:
     choice = click.Choice(FORMATS, case_sensitive=False)
-    return click.option("--format", type=choice, default=default, show_default=True, help="How to print the result.")
+    return click.option(
+        "--format", type=choice, default=default, show_default=True, help="How to print the result."
+    )
 
 
 def _completer(*columns: str) -> Completer:
@@ -84,9 +100,13 @@ def _completer(*columns: str) -> Completer:
 
     def complete(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
         with suppress(CatalogError):
-            catalog = Catalog(ctx.params.get("catalog"), index=ctx.params.get("index"), warn=lambda _: None)
+            catalog = Catalog(
+                ctx.params.get("catalog"), index=ctx.params.get("index"), warn=lambda _: None
+            )
             cells = (cell for row in catalog.list(columns=columns) for cell in row.values() if cell)
-            words = {word for cell in cells for word in (cell if isinstance(cell, list) else [cell])}
+            words = {
+                word for cell in cells for word in (cell if isinstance(cell, list) else [cell])
+            }
             return sorted(word for word in words if word.startswith(typed) and word.isprintable())
         return []
 

@@ -7,14 +7,23 @@ from itertools import islice
 from typing import Any, TextIO
 
 from cyclotron_catalog.presentation.blocks import Block, Table, plain
-from cyclotron_catalog.presentation.formats import as_text, block_lines, csv_lines, harmless, json_array, json_text
+from cyclotron_catalog.presentation.formats import (
+    as_text,
+    block_lines,
+    csv_lines,
+    harmless,
+    json_array,
+    json_text,
+)
 
 FORMATS = ("table", "json", "csv", "md")
 
 _ROWS_PER_WRITE = 2000
 
 
-def emit_rows(format: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], table: Table | None = None) -> None:
+def emit_rows(
+    format: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], table: Table | None = None
+) -> None:
     """Print raw rows. `table` is how a person reads them, where that is more than each value as text."""
     if format == "json":
         _write(json_array(dict(zip(columns, row, strict=True)) for row in rows))
@@ -29,7 +38,10 @@ def emit_records(format: str, columns: Sequence[str], records: Iterable[Mapping[
 
 
 def emit_result(
-    format: str, result: object, blocks: Iterable[Block], records: Iterable[Mapping[str, Any]] | None = None
+    format: str,
+    result: object,
+    blocks: Iterable[Block],
+    records: Iterable[Mapping[str, Any]] | None = None,
 ) -> None:
     """Print a result with several parts. Its CSV is `records`, or else a row for each of its values."""
     if format == "json":

@@ -5,7 +5,13 @@ from typing import Any
 import click
 
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.cli.options import complete_tag, example, format_option, id_argument, with_catalog
+from cyclotron_catalog.cli.options import (
+    complete_tag,
+    example,
+    format_option,
+    id_argument,
+    with_catalog,
+)
 from cyclotron_catalog.cli.output import emit_result, emit_rows, say
 from cyclotron_catalog.presentation.blocks import Block, Table
 
@@ -14,15 +20,33 @@ def _report(id: str, changed: bool, state: str) -> None:
     say(f"{id} is {'now' if changed else 'already'} {state}")
 
 
-@click.command(epilog=example('edit blank-start --add-notice "Accuracy doubles by cycle 140." --add-tag jev'))
+@click.command(
+    epilog=example('edit blank-start --add-notice "Accuracy doubles by cycle 140." --add-tag jev')
+)
 @id_argument
 @click.option("--title", help="The new title.")
 @click.option("--summary", help="The new summary.")
-@click.option("--notice", "notices", multiple=True, help="Replace all notices; repeatable. '' clears them.")
+@click.option(
+    "--notice", "notices", multiple=True, help="Replace all notices; repeatable. '' clears them."
+)
 @click.option("--add-notice", "add_notices", multiple=True, help="Add a notice to those there.")
-@click.option("--tag", "tags", multiple=True, shell_complete=complete_tag, help="Replace all tags; repeatable.")
-@click.option("--add-tag", "add_tags", multiple=True, shell_complete=complete_tag, help="Add a tag to those there.")
-@click.option("--remove-tag", "remove_tags", multiple=True, shell_complete=complete_tag, help="Remove a tag.")
+@click.option(
+    "--tag",
+    "tags",
+    multiple=True,
+    shell_complete=complete_tag,
+    help="Replace all tags; repeatable.",
+)
+@click.option(
+    "--add-tag",
+    "add_tags",
+    multiple=True,
+    shell_complete=complete_tag,
+    help="Add a tag to those there.",
+)
+@click.option(
+    "--remove-tag", "remove_tags", multiple=True, shell_complete=complete_tag, help="Remove a tag."
+)
 @with_catalog
 def edit(catalog: Catalog, id: str, **options: Any) -> None:
     """Change a recording's title, summary, notices or tags."""
@@ -38,7 +62,11 @@ def edit(catalog: Catalog, id: str, **options: Any) -> None:
 @with_catalog
 def publish(catalog: Catalog, id: str, featured: bool) -> None:
     """Mark a recording for export, if it is complete."""
-    _report(id, catalog.publish(id, featured=featured), "published and featured" if featured else "published")
+    _report(
+        id,
+        catalog.publish(id, featured=featured),
+        "published and featured" if featured else "published",
+    )
 
 
 @click.command(epilog=example("unpublish blank-start"))
@@ -65,8 +93,12 @@ def unfeature(catalog: Catalog, id: str) -> None:
     _report(id, catalog.unfeature(id), "not featured")
 
 
-@click.command("export-published", epilog=example("export-published --to ../site/recordings --dry-run"))
-@click.option("--to", required=True, type=click.Path(file_okay=False), help="The site's folder of recordings.")
+@click.command(
+    "export-published", epilog=example("export-published --to ../site/recordings --dry-run")
+)
+@click.option(
+    "--to", required=True, type=click.Path(file_okay=False), help="The site's folder of recordings."
+)
 @click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 @format_option()
 @with_catalog
@@ -77,5 +109,7 @@ def export_published(catalog: Catalog, to: str, dry_run: bool, format: str) -> N
         emit_rows(format, ["action", "path"], result.changes)
         return
     outcome = f"{len(result.changes)} files {'would change' if dry_run else 'changed'}"
-    blocks: list[Block] = [Table("", ["action", "path"], result.changes, "<")] if result.changes else []
+    blocks: list[Block] = (
+        [Table("", ["action", "path"], result.changes, "<")] if result.changes else []
+    )
     emit_result(format, result, [*blocks, f"{len(result.published)} published; {outcome} in {to}"])

@@ -23,7 +23,11 @@ _MAX_QUERY_LENGTH = 2**20
 def show(catalog: Catalog, id: str, format: str) -> None:
     """Print a recording's recording.json."""
     document = catalog.show(id)
-    emit_result(format, document, [Table("", ["field", "value"], ([k, text(v)] for k, v in fields(document)), "<")])
+    emit_result(
+        format,
+        document,
+        [Table("", ["field", "value"], ([k, text(v)] for k, v in fields(document)), "<")],
+    )
 
 
 @click.command(
@@ -31,7 +35,9 @@ def show(catalog: Catalog, id: str, format: str) -> None:
     context_settings={"ignore_unknown_options": True},  # a query may open with a -- comment
 )
 @click.argument("query", required=False)
-@click.option("--file", "-f", type=click.File(encoding="utf-8-sig"), help="Read the query from this file.")
+@click.option(
+    "--file", "-f", type=click.File(encoding="utf-8-sig"), help="Read the query from this file."
+)
 @click.option(
     "--param",
     "-p",
@@ -60,7 +66,9 @@ def sql(
         raise click.UsageError("give one query: as the argument, with --file, or on standard input")
     if query is None or query == "-":
         query = _read_query(file or click.open_file("-", encoding="utf-8-sig"))
-    rows = catalog.sql(query, {name.lstrip(":"): _typed(value) for name, value in parameters.items()}, time_limit_s)
+    rows = catalog.sql(
+        query, {name.lstrip(":"): _typed(value) for name, value in parameters.items()}, time_limit_s
+    )
     emit_rows(format, rows.columns, rows.tuples)
 
 
@@ -85,17 +93,29 @@ def _typed(value: str) -> str | int | float:
 
 @click.command(epilog=example("schema leaderboard"))
 @click.argument("name", required=False)
-@click.option("--catalog", "--index", expose_value=False, help="Accepted, but the schema is that of every catalog.")
+@click.option(
+    "--catalog",
+    "--index",
+    expose_value=False,
+    help="Accepted, but the schema is that of every catalog.",
+)
 @format_option()
 def schema(name: str | None, format: str) -> None:
     """Describe the index's views, tables and columns."""
-    relations = Catalog.schema(name)
+    from cyclotron_catalog.index.schema import describe
+
+    relations = describe(None, name)
     if format in ("json", "csv"):
-        rows = [(r.name, r.kind, r.meaning, *column) for r in relations for column in r.columns.items()]
+        rows = [
+            (r.name, r.kind, r.meaning, *column) for r in relations for column in r.columns.items()
+        ]
         emit_rows(format, ["name", "kind", "description", "column", "meaning"], rows)
     else:
         tables = [
-            Table(f"{r.name} ({r.kind}): {r.meaning}", ["column", "meaning"], r.columns.items(), "<") for r in relations
+            Table(
+                f"{r.name} ({r.kind}): {r.meaning}", ["column", "meaning"], r.columns.items(), "<"
+            )
+            for r in relations
         ]
         emit_result(format, relations, tables)
 

@@ -37,7 +37,9 @@ def _emit_preview(preview: "Preview", format: str) -> None:
         f"pending: {preview.pending}",
     ]
     if preview.outdated:
-        lines.append(f"from a fit on older verdicts: {preview.outdated} (`worker run --refit` redoes them)")
+        lines.append(
+            f"from a fit on older verdicts: {preview.outdated} (`worker run --refit` redoes them)"
+        )
     if preview.lacking:
         lines.append(f"undecided, but these settings cannot read them: {preview.lacking}")
     if preview.obstacle:
@@ -50,12 +52,28 @@ def trial() -> None:
     """Measure configurations on decisions already recorded."""
 
 
-@trial.command("run", epilog=example(f"trial run backlog --config {_CONFIG} --config preset=chars,floor=0.6"))
+@trial.command(
+    "run", epilog=example(f"trial run backlog --config {_CONFIG} --config preset=chars,floor=0.6")
+)
 @click.argument("name")
 @click.option("--config", "configs", multiple=True, help=f"Repeatable, as in {_CONFIG}.")
-@click.option("--sample", type=int, default=DEFAULT_SAMPLE, show_default=True, help="Undecided stories to draw.")
-@click.option("--max-verdicts", type=int, default=DEFAULT_MAX_VERDICTS, show_default=True, help="Verdicts to score.")
-@click.option("--seed", type=int, default=0, show_default=True, help="Seeds the draw and the folds.")
+@click.option(
+    "--sample",
+    type=int,
+    default=DEFAULT_SAMPLE,
+    show_default=True,
+    help="Undecided stories to draw.",
+)
+@click.option(
+    "--max-verdicts",
+    type=int,
+    default=DEFAULT_MAX_VERDICTS,
+    show_default=True,
+    help="Verdicts to score.",
+)
+@click.option(
+    "--seed", type=int, default=0, show_default=True, help="Seeds the draw and the folds."
+)
 @_run_options
 @with_catalog
 def run_trial(catalog: Catalog, name: str, format: str, **options: Any) -> None:
@@ -89,7 +107,10 @@ def worker() -> None:
 @with_catalog
 def settings(catalog: Catalog, name: str, config: str | None, format: str) -> None:
     """Show or set a collection's settings."""
-    _emit_preview(catalog.trials.save_settings(name, config) if config else catalog.trials.preview(name), format)
+    _emit_preview(
+        catalog.trials.save_settings(name, config) if config else catalog.trials.preview(name),
+        format,
+    )
 
 
 @worker.command(epilog=example("worker preview backlog --config preset=chars"))

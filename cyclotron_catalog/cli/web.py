@@ -15,13 +15,19 @@ from cyclotron_catalog.errors import RefusedError
 
 def _require_extra() -> None:
     if not all(map(find_spec, ["flask", "matplotlib", "waitress"])):
-        raise RefusedError('this command needs the extra [web]: in the checkout, run pip install ".[web]"')
+        raise RefusedError(
+            'this command needs the extra [web]: in the checkout, run pip install ".[web]"'
+        )
 
 
-@click.command(epilog=example("report blank-start curated-start --vary starting_rubric --output starts.html"))
+@click.command(
+    epilog=example("report blank-start curated-start --vary starting_rubric --output starts.html")
+)
 @comparison_options
 @disagreements_option(50)
-@click.option("--output", "-o", required=True, type=click.Path(dir_okay=False), help="The HTML file to write.")
+@click.option(
+    "--output", "-o", required=True, type=click.Path(dir_okay=False), help="The HTML file to write."
+)
 @with_catalog
 def report(catalog: Catalog, ids: tuple[str, ...], output: str, **options: Any) -> None:
     """Write one self-contained page with plots, to share.
@@ -36,7 +42,13 @@ def report(catalog: Catalog, ids: tuple[str, ...], output: str, **options: Any) 
 
 
 @click.command(epilog=example("serve --port 8700"))
-@click.option("--port", type=click.IntRange(0, 65535), default=8700, show_default=True, help="0 takes a free one.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8700,
+    show_default=True,
+    help="0 takes a free one.",
+)
 @with_catalog
 def serve(catalog: Catalog, port: int) -> None:
     """Serve the panel on 127.0.0.1, and execute its queued runs."""

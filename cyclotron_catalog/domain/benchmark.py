@@ -28,7 +28,9 @@ def benchmark(corpus_id: str | None, inputs: Document, *, has_story_ids: bool = 
     """The `benchmark` block of recording.json."""
     digest = fingerprint(inputs) if inputs.get("corpus_sha256") else None
     block = {"id": digest and f"{corpus_id}-{digest[:8]}", "fingerprint": digest, "inputs": inputs}
-    unknown = [what for what, known in [("corpus hash", digest), ("story ids", has_story_ids)] if not known]
+    unknown = [
+        what for what, known in [("corpus hash", digest), ("story ids", has_story_ids)] if not known
+    ]
     if unknown:
         return block | {"comparable": False, "reason": f"unknown {' and '.join(unknown)}"}
     return block | {"comparable": True}

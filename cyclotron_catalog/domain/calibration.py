@@ -71,7 +71,13 @@ def _binned(answers: Sequence[Answer]) -> list[list[Answer]]:
 
 def reliability(answers: Sequence[Answer]) -> list[Bin]:
     return [
-        Bin(i / BINS, (i + 1) / BINS, len(held), mean([a.confidence for a in held]), mean([a.right for a in held]))
+        Bin(
+            i / BINS,
+            (i + 1) / BINS,
+            len(held),
+            mean([a.confidence for a in held]),
+            mean([a.right for a in held]),
+        )
         for i, held in enumerate(_binned(answers))
     ]
 
@@ -83,7 +89,10 @@ def ece(answers: Sequence[Answer]) -> float | None:
 
 def ece_if_calibrated(answers: Sequence[Answer]) -> float | None:
     """The expected ECE if each answer were right with exactly its confidence: what sampling noise alone gives."""
-    return ratio(math.fsum(_expected_gap([a.confidence for a in held]) for held in _binned(answers)), len(answers))
+    return ratio(
+        math.fsum(_expected_gap([a.confidence for a in held]) for held in _binned(answers)),
+        len(answers),
+    )
 
 
 def _expected_gap(chances: Sequence[float]) -> float:
@@ -92,7 +101,10 @@ def _expected_gap(chances: Sequence[float]) -> float:
         return math.sqrt(2 / math.pi * math.fsum(p * (1 - p) for p in chances))
     pmf = [1.0]
     for p in chances:
-        pmf = [same * (1 - p) + one_less * p for same, one_less in zip([*pmf, 0.0], [0.0, *pmf], strict=True)]
+        pmf = [
+            same * (1 - p) + one_less * p
+            for same, one_less in zip([*pmf, 0.0], [0.0, *pmf], strict=True)
+        ]
     expected = math.fsum(chances)
     return math.fsum(mass * abs(count - expected) for count, mass in enumerate(pmf))
 
@@ -111,7 +123,11 @@ def least_confident(answers: Sequence[Answer]) -> list[LeastConfident]:
             tied = confidences.count(cut)
             places = reviewed - confidences.index(cut)
             caught = sum(c < cut for c in mistakes) + mistakes.count(cut) * places / tied
-        rows.append(LeastConfident(percent, reviewed, len(mistakes), caught, ratio(caught, len(mistakes)), tied))
+        rows.append(
+            LeastConfident(
+                percent, reviewed, len(mistakes), caught, ratio(caught, len(mistakes)), tied
+            )
+        )
     return rows
 
 

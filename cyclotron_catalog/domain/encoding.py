@@ -35,14 +35,18 @@ def lines(rows: Iterable[object]) -> bytes:
 
 
 def fingerprint(value: object) -> str:
-    return sha256(_utf8(json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)))
+    return sha256(
+        _utf8(json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False))
+    )
 
 
 def _utf8(text: str) -> bytes:
     try:
         return text.encode()
     except UnicodeEncodeError as error:
-        raise InputError(f"not valid Unicode near {text[max(0, error.start - 30) : error.end]!a}") from None
+        raise InputError(
+            f"not valid Unicode near {text[max(0, error.start - 30) : error.end]!a}"
+        ) from None
 
 
 @contextmanager
@@ -83,5 +87,7 @@ def parse_object(data: bytes, where: str = "") -> Document:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Document:
     document = dict(pairs)
     if len(document) < len(pairs):
-        raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} appears twice")
+        raise ValueError(
+            f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} appears twice"
+        )
     return document

@@ -134,7 +134,9 @@ def derive_predictions(scenario: Scenario) -> list[Prediction]:
                 final_probs=cycle.probabilities,
                 raw_label=most_probable(raw) if raw else None,
                 raw_probs=raw,
-                reviewed=cycle.actual is not None if cycle.feedback_revealed is None else cycle.feedback_revealed,
+                reviewed=cycle.actual is not None
+                if cycle.feedback_revealed is None
+                else cycle.feedback_revealed,
             )
         )
     return predictions

@@ -28,14 +28,22 @@ class Fault(NamedTuple):
 def publishing_gaps(recording: Recording) -> Iterator[Fault]:
     """What the site needs and recording.json lacks."""
     if recording.imported:
-        yield Fault(RECORDING, "is imported, and the site cannot play it", "only a run from `add` can be published")
+        yield Fault(
+            RECORDING,
+            "is imported, and the site cannot play it",
+            "only a run from `add` can be published",
+        )
         return
     edit = f"set it with `edit {recording.id} --"
     texts = [
         ("title", recording.title, edit + "title`"),
         ("summary", recording.summary, edit + "summary`"),
         ("notice", "".join(recording.notice or []), edit + "notice`"),
-        ("setup.corpus.label_provenance", recording.setup.corpus.label_provenance, "say where the labels came from"),
+        (
+            "setup.corpus.label_provenance",
+            recording.setup.corpus.label_provenance,
+            "say where the labels came from",
+        ),
         ("cost.price_basis", recording.cost.price_basis, "say which prices the cost rests on"),
     ]
     for name, text, remedy in texts:
@@ -53,7 +61,11 @@ def publishing_gaps(recording: Recording) -> Iterator[Fault]:
 
 def impossible_values(document: Document, recording: Recording) -> Iterator[Fault]:
     for problem in _impossible(document, recording):
-        yield Fault(RECORDING, f"has an impossible value: {problem}", "correct it, or restore the file from git")
+        yield Fault(
+            RECORDING,
+            f"has an impossible value: {problem}",
+            "correct it, or restore the file from git",
+        )
 
 
 def _impossible(document: Document, recording: Recording) -> Iterator[str]:
@@ -67,7 +79,9 @@ def _impossible(document: Document, recording: Recording) -> Iterator[str]:
     if not _is_date(recording.created):
         yield f"created is {recording.created!r}, not a date such as 2026-10-11"
     windows, review = recording.results.windows, recording.review
-    if any(w.size < 1 for w in windows) or any(a.last_cycle + 1 != b.first_cycle for a, b in pairwise(windows)):
+    if any(w.size < 1 for w in windows) or any(
+        a.last_cycle + 1 != b.first_cycle for a, b in pairwise(windows)
+    ):
         yield "the cycles of results.windows do not follow one another"
     if (review.stories_reviewed or 0) > (review.stories_total or math.inf):
         yield "setup.review.stories_reviewed is above stories_total"

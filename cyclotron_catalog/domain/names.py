@@ -8,7 +8,12 @@ from cyclotron_catalog.errors import InputError
 Document = dict[str, Any]
 """A JSON object as it stands in a file, unknown keys included."""
 
-RECORDING, FIXTURE, PREDICTIONS = RECORDING_FILES = ("recording.json", "fixture.json", "predictions.jsonl")
+RECORDING, FIXTURE, PREDICTIONS = RECORDING_FILES = (
+    "recording.json",
+    "fixture.json",
+    "predictions.jsonl",
+)
+PRIVATE = "private.jsonl"
 LABELS = ("publish", "reject")
 STATUSES = ("draft", "published", "retired")
 BENCHMARK_INPUTS = (

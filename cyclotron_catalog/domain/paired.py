@@ -32,7 +32,13 @@ def mask(flags: Iterable[bool]) -> Mask:
 
 
 def paired_test(
-    names: tuple[str, str], right_a: Mask, right_b: Mask, scored: Mask, differ: Mask, *, testable: bool = True
+    names: tuple[str, str],
+    right_a: Mask,
+    right_b: Mask,
+    scored: Mask,
+    differ: Mask,
+    *,
+    testable: bool = True,
 ) -> PairedTest:
     """With `testable` false, the counts and the difference are given without a p-value or an interval."""
     n, a, b = scored.bit_count(), (right_a & scored).bit_count(), (right_b & scored).bit_count()
@@ -43,11 +49,23 @@ def paired_test(
         interval, p = newcombe(both, only_a, only_b, n - a - only_b), mcnemar(only_a, only_b)
     difference = (a - b) / n if n else None
     return PairedTest(
-        n, a, b, only_a, only_b, differ.bit_count(), difference, interval, p, p, conclusion(*names, p, interval)
+        n,
+        a,
+        b,
+        only_a,
+        only_b,
+        differ.bit_count(),
+        difference,
+        interval,
+        p,
+        p,
+        conclusion(*names, p, interval),
     )
 
 
-def corrected(names: Sequence[tuple[str, str]], tests: Sequence[PairedTest | None]) -> list[PairedTest | None]:
+def corrected(
+    names: Sequence[tuple[str, str]], tests: Sequence[PairedTest | None]
+) -> list[PairedTest | None]:
     """The tests as one family: `p_holm` by Holm's method, and each conclusion decided by it."""
     adjusted = holm([test.p if test else None for test in tests])
     return [

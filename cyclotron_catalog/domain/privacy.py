@@ -32,7 +32,10 @@ def secrets(document: Document) -> dict[str, str]:
             found[path] = _HIDDEN_PATH
     setup = document.get("setup") or {}
     if setup.get("decision_provider") == "foundry":
-        for name in (setup.get("decision_model"), (setup.get("decision_model_detail") or {}).get("name")):
+        for name in (
+            setup.get("decision_model"),
+            (setup.get("decision_model_detail") or {}).get("name"),
+        ):
             found |= deployment_secret(name)
     return found
 
@@ -65,5 +68,7 @@ def _split(text: str, secret: str) -> list[str]:
 
 def public(document: Document) -> Document:
     """The recording as the world may see it."""
-    shown: Document = redact({key: value for key, value in document.items() if key != "source"}, secrets(document))
+    shown: Document = redact(
+        {key: value for key, value in document.items() if key != "source"}, secrets(document)
+    )
     return shown

@@ -40,7 +40,11 @@ class Window(Struct):
 
     @property
     def accuracy(self) -> float | None:
-        return self.cyclotron_accuracy if self.cyclotron_right is None else ratio(self.cyclotron_right, self.size)
+        return (
+            self.cyclotron_accuracy
+            if self.cyclotron_right is None
+            else ratio(self.cyclotron_right, self.size)
+        )
 
 
 class Results(Struct):
@@ -102,11 +106,33 @@ class Benchmark(Struct):
 
 class Engine(Struct):
     commit: str | None = None
+    dirty: bool | None = None
+
+
+class PrivatePin(Struct):
+    """The hash of private.jsonl, and what that file was made from."""
+
+    sha256: str
+    from_corpus: bool = False
+    """It holds every story's gold label, and its fields."""
+    from_run: bool = False
+    """It holds each rubric's text, and each cycle's dollars and seconds."""
 
 
 class Source(Struct):
+    """The block that never leaves the catalog."""
+
     run_dir: str | None = None
     replicate_of: str | None = None
+    private: PrivatePin | None = None
+    settings: Document | None = None
+    """The protocol's keys that `setup` does not hold. None where they were never kept."""
+    run_key: str | None = None
+    """A hash of the cycle ids and the predictions, equal for two recordings of one run."""
+    added_at: str | None = None
+    """When it was added, in UTC, to the microsecond."""
+    deployment_sha256: str | None = None
+    """The hash of a private deployment's name, by which that name is kept from leaving."""
 
 
 class Recording(Struct):
@@ -142,7 +168,11 @@ class Recording(Struct):
 
     @property
     def full_windows(self) -> list[Window]:
-        return [window for window in self.results.windows if window.size >= (self.setup.window_size or 0)]
+        return [
+            window
+            for window in self.results.windows
+            if window.size >= (self.setup.window_size or 0)
+        ]
 
     @property
     def stores_short_final_window(self) -> bool:
@@ -151,7 +181,9 @@ class Recording(Struct):
         if not full or full[-1] is windows[-1]:
             return False
         stored = self.results.final_window_accuracy, self.results.post_warm_up_accuracy
-        return stored[0] == windows[-1].cyclotron_accuracy and stored != headline([w.cyclotron_accuracy for w in full])
+        return stored[0] == windows[-1].cyclotron_accuracy and stored != headline(
+            [w.cyclotron_accuracy for w in full]
+        )
 
     @property
     def headline(self) -> tuple[float | None, float | None]:

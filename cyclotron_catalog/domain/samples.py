@@ -44,7 +44,9 @@ def welch_interval(a: Sequence[float], b: Sequence[float]) -> Interval | None:
 
 def permutation_test(a: Sequence[float], b: Sequence[float], seed: int = 0) -> Permutation:
     """The share of the ways to split the runs whose means lie at least as far apart as the real ones."""
-    a, b = sorted((sorted(a), sorted(b)), key=lambda values: (len(values), values))  # the same draw in both orders
+    a, b = sorted(
+        (sorted(a), sorted(b)), key=lambda values: (len(values), values)
+    )  # the same draw in both orders
     pooled = [*a, *b]
     centre = fmean(pooled) * len(a)
     observed = abs(math.fsum(a) - centre) - 1e-12
@@ -55,10 +57,14 @@ def permutation_test(a: Sequence[float], b: Sequence[float], seed: int = 0) -> P
     splits = math.comb(len(pooled), len(a))
     smallest = (2 if len(a) == len(b) else 1) / splits
     if splits <= MAX_SPLITS:
-        return Permutation(as_extreme(combinations(pooled, len(a))) / splits, True, splits, smallest)
+        return Permutation(
+            as_extreme(combinations(pooled, len(a))) / splits, True, splits, smallest
+        )
     rng = random.Random(seed)
     hits = as_extreme(rng.sample(pooled, len(a)) for _ in range(SAMPLED_SPLITS))
-    return Permutation((hits + 1) / (SAMPLED_SPLITS + 1), False, SAMPLED_SPLITS, 1 / (SAMPLED_SPLITS + 1))
+    return Permutation(
+        (hits + 1) / (SAMPLED_SPLITS + 1), False, SAMPLED_SPLITS, 1 / (SAMPLED_SPLITS + 1)
+    )
 
 
 def t_critical(freedom: float) -> float:

@@ -19,7 +19,9 @@ T = TypeVar("T")
 
 
 class Index(Location):
-    def read(self, scope: Scope, query: Callable[[sqlite3.Connection], T], *, keep_open: bool = False) -> T:
+    def read(
+        self, scope: Scope, query: Callable[[sqlite3.Connection], T], *, keep_open: bool = False
+    ) -> T:
         """Run `query` on one consistent state of the index, fresh for every file in `scope`.
 
         With `keep_open`, a query that succeeds takes over the connection, to stream from it.
@@ -34,20 +36,28 @@ class Index(Location):
 
         return self._mending(attempt)
 
-    def survey(self, scope: Scope, query: Callable[[sqlite3.Connection], T], *, keep_open: bool = False) -> T:
+    def survey(
+        self, scope: Scope, query: Callable[[sqlite3.Connection], T], *, keep_open: bool = False
+    ) -> T:
         """`read`, for an answer that goes on without the files that cannot be read, and so must name them."""
 
         def reported(db: sqlite3.Connection) -> T:
             for path, problem in queries.problems(db).items():
                 if scope.covers(path):
                     self.warn(problem)
-            if (scope.documents or scope.everything) and len(claimants := queries.featured_claimants(db)) > 1:
-                self.warn(f"{' and '.join(claimants)} each claim to be featured; choose with `publish ID --featured`")
+            if (scope.documents or scope.everything) and len(
+                claimants := queries.featured_claimants(db)
+            ) > 1:
+                self.warn(
+                    f"{' and '.join(claimants)} each claim to be featured; choose with `publish ID --featured`"
+                )
             return query(db)
 
         return self.read(scope, reported, keep_open=keep_open)
 
-    def write(self, purpose: str, scope: Scope, work: Callable[["Session"], T], *, create: bool = False) -> T:
+    def write(
+        self, purpose: str, scope: Scope, work: Callable[["Session"], T], *, create: bool = False
+    ) -> T:
         """Run `work` under the lock, with the index fresh for `scope`. `purpose` is shown to whoever waits."""
         from cyclotron_catalog.index.session import session
 
@@ -61,6 +71,16 @@ class Index(Location):
                 return work(opened)
 
         return self._mending(attempt)
+
+    def recordings(self, *ids: str, documents: bool = False) -> Scope:
+        """The scope of all the files of these recordings, which must exist."""
+        with self.explained():
+            folders = [layout.existing(self.root, id) for id in ids]
+        return Scope(folders=folders, documents=documents)
+
+    def documents_of(self, *ids: str, documents: bool = False) -> Scope:
+        """The scope of the recording.json of each of these recordings, which must exist."""
+        return self.recordings(*ids, documents=documents)
 
     def locked(self, purpose: str, work: Callable[[], T]) -> T:
         """Run `work` on the files alone, while no change is under way."""
@@ -78,11 +98,17 @@ class Index(Location):
             yield
         except sqlite3.Error as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
-                raise BusyError(f"another program is writing to the index {self.index_path}; close it") from error
+                raise BusyError(
+                    f"another program is writing to the index {self.index_path}; close it"
+                ) from error
             remedy = "check the disk's space and permissions, give another --index, or delete the file: it is rebuilt"
-            raise StorageError(f"cannot use the index {self.index_path}: {error} ({remedy})") from error
+            raise StorageError(
+                f"cannot use the index {self.index_path}: {error} ({remedy})"
+            ) from error
         except OSError as error:
-            raise StorageError(f"cannot use {error.filename or 'the disk'}: {error.strerror or error}") from error
+            raise StorageError(
+                f"cannot use {error.filename or 'the disk'}: {error.strerror or error}"
+            ) from error
 
     def _open(self, scope: Scope) -> sqlite3.Connection:
         layout.require_catalog(self.root)
@@ -98,7 +124,9 @@ class Index(Location):
         self.require_own_index()
         with ExitStack() as unless_fresh:
             db = unless_fresh.enter_context(closing(database.connect(self.index_path)))
-            if database.revision(db, self.index_path) != database.HEAD or stale_units(db, self.root, scope):
+            if database.revision(db, self.index_path) != database.HEAD or stale_units(
+                db, self.root, scope
+            ):
                 return None
             unless_fresh.pop_all()
             return db

@@ -14,8 +14,20 @@ T = TypeVar("T")
 TIME_LIMIT_S = 10.0
 _BATCH = 1000
 _MAX_VALUE_BYTES = 2**27
-_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
-_DESCRIBING = ("table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list")
+_READING = (
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_READ,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+)
+_DESCRIBING = (
+    "table_info",
+    "table_xinfo",
+    "table_list",
+    "index_list",
+    "index_info",
+    "foreign_key_list",
+)
 _REFUSED_BY_SQLITE = r"cannot modify .* view|table .* may not be modified|.* within a transaction"
 _TYPESET = "[\u00a0\u2018\u2019\u201c\u201d]"
 
@@ -25,7 +37,9 @@ def _authorize(action: int, target: str | None, *_: str | None) -> int:
     allowed = (
         action in _READING
         or (action == sqlite3.SQLITE_PRAGMA and (target or "").lower() in _DESCRIBING)
-        or (action == sqlite3.SQLITE_UPDATE and target == "sqlite_master")  # asked, never done, for json_each
+        or (
+            action == sqlite3.SQLITE_UPDATE and target == "sqlite_master"
+        )  # asked, never done, for json_each
     )
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
@@ -33,10 +47,19 @@ def _authorize(action: int, target: str | None, *_: str | None) -> int:
 class Guarded:
     """One statement under the guards. Only time inside SQLite counts, so a slow reader is not cut off."""
 
-    def __init__(self, db: sqlite3.Connection, sql: str, parameters: Mapping[str, Any], time_limit_s: float) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, sql: str, parameters: Mapping[str, Any], time_limit_s: float
+    ) -> None:
         if not time_limit_s > 0:
-            raise InputError(f"the time limit must be a number of seconds above 0, not {time_limit_s}")
-        self._db, self._time_limit_s, self._left_s, self._deadline = db, time_limit_s, time_limit_s, 0.0
+            raise InputError(
+                f"the time limit must be a number of seconds above 0, not {time_limit_s}"
+            )
+        self._db, self._time_limit_s, self._left_s, self._deadline = (
+            db,
+            time_limit_s,
+            time_limit_s,
+            0.0,
+        )
         db.execute("PRAGMA query_only = ON")
         db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
         db.set_authorizer(_authorize)
@@ -70,23 +93,35 @@ class Guarded:
         code, message = getattr(error, "sqlite_errorcode", None), str(error)
         if code == sqlite3.SQLITE_INTERRUPT:
             if time.monotonic() < self._deadline:
-                return KeyboardInterrupt()  # raised inside the progress handler, where sqlite3 swallows it
-            return InputError(f"the query ran past its time limit of {self._time_limit_s:g} s; raise --time-limit")
-        if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY) or re.match(_REFUSED_BY_SQLITE, message):
+                return (
+                    KeyboardInterrupt()
+                )  # raised inside the progress handler, where sqlite3 swallows it
+            return InputError(
+                f"the query ran past its time limit of {self._time_limit_s:g} s; raise --time-limit"
+            )
+        if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY) or re.match(
+            _REFUSED_BY_SQLITE, message
+        ):
             return InputError(
                 "the index is read-only: only SELECT is allowed. Commands such as `edit` change the files"
             )
         if re.search(_TYPESET, message):
             message += "; retype the curly quotes or no-break spaces as plain ones"
         elif message.startswith(("no such table: ", "no such column: ")):
-            message += self._suggest(message.rpartition(" ")[2].rpartition(".")[2], tables="table:" in message)
+            message += self._suggest(
+                message.rpartition(" ")[2].rpartition(".")[2], tables="table:" in message
+            )
         return InputError(f"SQL error: {message}")
 
     def _suggest(self, word: str, *, tables: bool) -> str:
         self._db.set_progress_handler(None, 0)
-        relations = "FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type IN ('table', 'view')"
+        relations = (
+            "FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type IN ('table', 'view')"
+        )
         names = self._db.execute(f"SELECT DISTINCT {'m' if tables else 'c'}.name {relations}")
-        return suggestion(word, [name for (name,) in names if name != word], "`schema` lists what there is")
+        return suggestion(
+            word, [name for (name,) in names if name != word], "`schema` lists what there is"
+        )
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 from cyclotron_catalog.errors import StorageError
 
-HEAD = "0001"
+HEAD = "0003"
 """The newest migration. Written here so that a read need not import Alembic; a test keeps it true."""
 
 APPLICATION_ID = 0x4359434C  # "CYCL"
@@ -41,7 +41,9 @@ def revision(db: sqlite3.Connection, path: str) -> str | None:
 
 
 def not_ours(path: str) -> StorageError:
-    return StorageError(f"{path} is not a catalog's index, and was left untouched; move it, or give another --index")
+    return StorageError(
+        f"{path} is not a catalog's index, and was left untouched; move it, or give another --index"
+    )
 
 
 def is_damage(error: sqlite3.Error) -> bool:

@@ -37,7 +37,9 @@ def _await_owner(root: str, timeout_s: float) -> None:
     deadline = time.monotonic() + timeout_s
     while os.path.exists(f"{root}/{layout.PLAN}"):
         if time.monotonic() >= deadline:
-            raise StorageError(f"a change to {root} is unfinished; try again, or have its owner run any command")
+            raise StorageError(
+                f"a change to {root} is unfinished; try again, or have its owner run any command"
+            )
         time.sleep(0.01)
 
 

@@ -12,7 +12,9 @@ from cyclotron_catalog.store.files import Snapshot, signatures
 class Scope:
     """The files that an answer depends on: every recording.json, all files of some top-level folders, or everything."""
 
-    def __init__(self, *, documents: bool = False, folders: Sequence[str] = (), everything: bool = False) -> None:
+    def __init__(
+        self, *, documents: bool = False, folders: Sequence[str] = (), everything: bool = False
+    ) -> None:
         self.documents, self.folders, self.everything = documents, folders, everything
 
     def covers(self, path: str) -> bool:
@@ -30,9 +32,13 @@ class Scope:
         select = "SELECT path, signature FROM files"
         if self.everything:
             return dict(db.execute(select))
-        known = dict(db.execute(f"{select} WHERE path GLOB '*/{RECORDING}'")) if self.documents else {}
+        known = (
+            dict(db.execute(f"{select} WHERE path GLOB '*/{RECORDING}'")) if self.documents else {}
+        )
         for folder in self.folders:
-            known.update(db.execute(f"{select} WHERE path > ? AND path < ?", (f"{folder}/", f"{folder}0")))
+            known.update(
+                db.execute(f"{select} WHERE path > ? AND path < ?", (f"{folder}/", f"{folder}0"))
+            )
         return known
 
 
@@ -40,7 +46,9 @@ DOCUMENTS = Scope(documents=True)
 EVERYTHING = Scope(everything=True)
 
 
-def stale_units(db: sqlite3.Connection, root: str, scope: Scope, *, distrust: bool = False) -> set[str]:
+def stale_units(
+    db: sqlite3.Connection, root: str, scope: Scope, *, distrust: bool = False
+) -> set[str]:
     """The units with a new, deleted or changed file. A file whose signature alone is in doubt is settled by hash."""
     seen, known = scope.on_disk(root), scope.indexed(db)
     if seen == known and not distrust:
@@ -50,7 +58,11 @@ def stale_units(db: sqlite3.Connection, root: str, scope: Scope, *, distrust: bo
     for path, signature in seen.items():
         if (distrust or signature != known.get(path)) and layout.unit_of(path) not in stale:
             file = Snapshot(root).get(path)
-            if not file or (file.sha256,) != db.execute("SELECT sha256 FROM files WHERE path = ?", (path,)).fetchone():
+            if (
+                not file
+                or (file.sha256,)
+                != db.execute("SELECT sha256 FROM files WHERE path = ?", (path,)).fetchone()
+            ):
                 stale.add(layout.unit_of(path))
             elif file.signature is not None and file.signature != known[path]:
                 settled.append((file.signature, path, file.sha256))

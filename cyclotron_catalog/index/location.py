@@ -13,8 +13,15 @@ Progress = Callable[[str, int, int], None]
 
 
 class Location:
-    def __init__(self, root: str, index: str | None, warn: Warn, progress: Progress, lock_timeout_s: float) -> None:
-        self.root, self.warn, self.progress, self.lock_timeout_s = root, warn, progress, lock_timeout_s
+    def __init__(
+        self, root: str, index: str | None, warn: Warn, progress: Progress, lock_timeout_s: float
+    ) -> None:
+        self.root, self.warn, self.progress, self.lock_timeout_s = (
+            root,
+            warn,
+            progress,
+            lock_timeout_s,
+        )
         self.index_path = os.path.realpath(index) if index else self._default_index()
         chosen = index and self.index_path != os.path.realpath(f"{root}/{layout.INDEX}")
         self.ownership_mark = f"{self.index_path}.cyclotron" if chosen else None
@@ -26,7 +33,9 @@ class Location:
         owner = self._index_owner()
         shared = owner and owner != os.path.realpath(self.root) and os.path.isdir(owner)
         if shared and not database.is_blank(self.index_path):
-            raise StorageError(f"the index {self.index_path} belongs to the catalog {owner}; give another --index")
+            raise StorageError(
+                f"the index {self.index_path} belongs to the catalog {owner}; give another --index"
+            )
 
     def mark_index(self) -> None:
         if self.ownership_mark and self._index_owner() != os.path.realpath(self.root):
@@ -50,6 +59,8 @@ class Location:
             return cached
         from tempfile import TemporaryDirectory
 
-        self.warn(f"neither the catalog nor {folder} is writable, so it is indexed afresh each time; give --index")
+        self.warn(
+            f"neither the catalog nor {folder} is writable, so it is indexed afresh each time; give --index"
+        )
         self._scratch = TemporaryDirectory()
         return f"{self._scratch.name}/index.sqlite3"

@@ -23,7 +23,9 @@ def config() -> Config:
 
 def upgrade(connection: Connection, path: str, revision: str | None) -> None:
     settings = config()
-    if revision and revision not in {s.revision for s in ScriptDirectory.from_config(settings).walk_revisions()}:
+    if revision and revision not in {
+        s.revision for s in ScriptDirectory.from_config(settings).walk_revisions()
+    }:
         raise StorageError(
             f"the index {path} is from a newer version, and was left untouched; "
             "upgrade cyclotron-catalog, or give another --index"

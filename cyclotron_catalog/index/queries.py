@@ -21,7 +21,11 @@ _ALIASES = {
     "model": "decision_model",
     "reviewed": "stories_reviewed",
 }
-_DECODERS: dict[str, Callable[[Any], object]] = {"featured": bool, "cost_estimated": bool, "tags": json.loads}
+_DECODERS: dict[str, Callable[[Any], object]] = {
+    "featured": bool,
+    "cost_estimated": bool,
+    "tags": json.loads,
+}
 
 
 def searchable(text: str) -> str:
@@ -41,7 +45,9 @@ def select(db: sqlite3.Connection, sql: str, *parameters: object) -> list[Row]:
 def problems(db: sqlite3.Connection, unit: str | None = None) -> dict[str, str]:
     """A sentence for each file that could not be indexed, by path."""
     sentences = "SELECT path, path || ' ' || problem || ' (' || remedy || ')' FROM problems"
-    return dict(db.execute(f"{sentences} WHERE unit = ?", (unit,)) if unit else db.execute(sentences))
+    return dict(
+        db.execute(f"{sentences} WHERE unit = ?", (unit,)) if unit else db.execute(sentences)
+    )
 
 
 def featured_claimants(db: sqlite3.Connection) -> list[str]:
@@ -49,10 +55,19 @@ def featured_claimants(db: sqlite3.Connection) -> list[str]:
 
 
 def benchmark_members(db: sqlite3.Connection, benchmark: str) -> list[str]:
-    ids = [name for (name,) in db.execute("SELECT id FROM recordings WHERE benchmark_id = ? ORDER BY id", (benchmark,))]
+    ids = [
+        name
+        for (name,) in db.execute(
+            "SELECT id FROM recordings WHERE benchmark_id = ? ORDER BY id", (benchmark,)
+        )
+    ]
     if not ids:
-        known = db.execute("SELECT DISTINCT benchmark_id FROM recordings WHERE benchmark_id IS NOT NULL")
-        hint = suggestion(benchmark, [name for (name,) in known], "`list --columns id,benchmark` shows them")
+        known = db.execute(
+            "SELECT DISTINCT benchmark_id FROM recordings WHERE benchmark_id IS NOT NULL"
+        )
+        hint = suggestion(
+            benchmark, [name for (name,) in known], "`list --columns id,benchmark` shows them"
+        )
         raise NotFoundError(f"no recording has the benchmark {benchmark!r}{hint}")
     return ids
 
@@ -69,7 +84,9 @@ def conditions(
 ) -> tuple[str, Row]:
     """The WHERE clause over `recording_summary`, with its parameters. Only `where` is SQL."""
     if status and status not in STATUSES:
-        raise InputError(f"unknown status {status!r}{suggestion(status, STATUSES, 'use ' + ', '.join(STATUSES))}")
+        raise InputError(
+            f"unknown status {status!r}{suggestion(status, STATUSES, 'use ' + ', '.join(STATUSES))}"
+        )
     words = searchable(search or "").split()
     tests = [
         ("status = {}", status),
@@ -77,13 +94,21 @@ def conditions(
         ("benchmark_id = {}", benchmark),
         ("featured = {}", featured or None),
         ("created >= {}", _iso_date(since) if since else None),
-        *(("id IN (SELECT recording_id FROM tags WHERE tag = {})", t) for t in ([tags] if type(tags) is str else tags)),
-        *(("id IN (SELECT recording_id FROM search_texts WHERE instr(text, {}))", word) for word in words),
+        *(
+            ("id IN (SELECT recording_id FROM tags WHERE tag = {})", t)
+            for t in ([tags] if type(tags) is str else tags)
+        ),
+        *(
+            ("id IN (SELECT recording_id FROM search_texts WHERE instr(text, {}))", word)
+            for word in words
+        ),
     ]
     given = [(test, value) for test, value in tests if value is not None]
     clauses = [test.format(f":_{number}") for number, (test, _) in enumerate(given)]
     clauses += [f"(\n{where}\n)"] if where else []
-    return " AND ".join(clauses) or "1", {f"_{number}": value for number, (_, value) in enumerate(given)}
+    return " AND ".join(clauses) or "1", {
+        f"_{number}": value for number, (_, value) in enumerate(given)
+    }
 
 
 def reaches_other_tables(where: str | None) -> bool:
@@ -100,7 +125,11 @@ def listing(
     time_limit_s: float,
 ) -> list[Row]:
     known = summary_columns(db)
-    names = known if columns is None else list(dict.fromkeys(column_named(name, known) for name in terms(columns)))
+    names = (
+        known
+        if columns is None
+        else list(dict.fromkeys(column_named(name, known) for name in terms(columns)))
+    )
     if not names:
         raise InputError("name at least one column")
     order = [_ordering(term, known) for term in terms(sort)]
@@ -119,12 +148,18 @@ def listing(
 
 
 def summary_columns(db: sqlite3.Connection) -> list[str]:
-    return [column[0] for column in db.execute("SELECT * FROM recording_summary LIMIT 0").description]
+    return [
+        column[0] for column in db.execute("SELECT * FROM recording_summary LIMIT 0").description
+    ]
 
 
 def terms(given: Sequence[str]) -> list[str]:
     """Names given one by one, or in a string with commas between them."""
-    return [term for term in (given if isinstance(given, str) else ",".join(given)).split(",") if term.strip()]
+    return [
+        term
+        for term in (given if isinstance(given, str) else ",".join(given)).split(",")
+        if term.strip()
+    ]
 
 
 def canonical(name: str) -> str:

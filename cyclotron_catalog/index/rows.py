@@ -63,14 +63,22 @@ def _described(folder: Folder) -> Rows:
     words = "\n".join([recording.title or "", recording.summary or "", *notices, *tags])
     provenance = recording.setup.corpus.label_provenance
     yield tables.recordings, [_summary(recording)]
-    yield tables.setups, [(name, json.dumps(setup), json.dumps(benchmark) if benchmark else None, provenance)]
+    yield (
+        tables.setups,
+        [(name, json.dumps(setup), json.dumps(benchmark) if benchmark else None, provenance)],
+    )
     yield tables.search_texts, [(name, searchable(words))]
     yield tables.notices, [(name, position, notice) for position, notice in enumerate(notices, 1)]
     yield tables.tags, [(name, tag) for tag in tags]
 
 
 def _summary(recording: Recording) -> tuple[Any, ...]:
-    setup, results, review, full = recording.setup, recording.results, recording.review, recording.full_windows
+    setup, results, review, full = (
+        recording.setup,
+        recording.results,
+        recording.review,
+        recording.full_windows,
+    )
     right = count_right((window.accuracy, window.size) for window in results.windows)
     final_window_accuracy, post_warm_up_accuracy = recording.headline
     return row(
@@ -97,7 +105,9 @@ def _summary(recording: Recording) -> tuple[Any, ...]:
         review_policy=review.policy,
         stories_reviewed=review.stories_reviewed,
         stories_total=review.stories_total,
-        accuracy=None if right is None else ratio(right, sum(window.size for window in results.windows)),
+        accuracy=None
+        if right is None
+        else ratio(right, sum(window.size for window in results.windows)),
         final_window_accuracy=final_window_accuracy,
         final_window_baseline=full[-1].majority_baseline if full else None,
         post_warm_up_accuracy=post_warm_up_accuracy,

@@ -34,7 +34,12 @@ class Session:
     """The index, open under the catalog's lock, with no change left unfinished."""
 
     def __init__(self, location: Location, db: sqlite3.Connection, connection: Connection) -> None:
-        self.location, self.root, self.db, self._connection = location, location.root, db, connection
+        self.location, self.root, self.db, self._connection = (
+            location,
+            location.root,
+            db,
+            connection,
+        )
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -45,11 +50,23 @@ class Session:
     def refresh(self, scope: Scope, *, distrust: bool = False) -> set[str]:
         stale = stale_units(self.db, self.root, scope, distrust=distrust)
         deferred: set[str] = set()
-        if len(stale) > _MANY_UNITS and not scope.everything:  # after a clone, `list` need not wait for every story
-            deferred = {unit for unit in stale - self._units() if unit[0] != "_" and unit not in scope.folders}
+        if (
+            len(stale) > _MANY_UNITS and not scope.everything
+        ):  # after a clone, `list` need not wait for every story
+            deferred = {
+                unit
+                for unit in stale - self._units()
+                if unit[0] != "_" and unit not in scope.folders
+            }
         if stale:
             with self.transaction() as connection:
-                writer.store(connection, self.root, stale, progress=self.location.progress, documents_only=deferred)
+                writer.store(
+                    connection,
+                    self.root,
+                    stale,
+                    progress=self.location.progress,
+                    documents_only=deferred,
+                )
         return stale
 
     def commit(self, changes: Changes, then: Callable[[Connection], None] | None = None) -> bool:
@@ -62,11 +79,15 @@ class Session:
             return False
         if path := layout.read_only_part(self.root):
             raise StorageError(f"cannot change the catalog: {path} is read-only for this user")
-        leave_note(Path(self.root, layout.ATTRIBUTES), "* -text\n")  # git's autocrlf would break the sha256 pins
+        leave_note(
+            Path(self.root, layout.ATTRIBUTES), "* -text\n"
+        )  # git's autocrlf would break the sha256 pins
         files_committed = False
         try:
             with self.transaction() as connection:
-                writer.store(connection, self.root, {layout.unit_of(step.path) for step in steps}, changes)
+                writer.store(
+                    connection, self.root, {layout.unit_of(step.path) for step in steps}, changes
+                )
                 if then:
                     then(connection)
                 journal.commit(self.root, steps, changes)
@@ -74,7 +95,9 @@ class Session:
         except DBAPIError as error:
             if not files_committed:
                 raise
-            self.location.warn(f"the change is saved, but the index must catch up later: {error.orig}")
+            self.location.warn(
+                f"the change is saved, but the index must catch up later: {error.orig}"
+            )
         return True
 
     def reindex(self, *, rebuild: bool) -> Reindexed:
@@ -82,7 +105,10 @@ class Session:
         if rebuild:
             with self.transaction() as connection:
                 self._start_from_nothing(connection)
-                before, stale = set(), {layout.unit_of(path) for path in EVERYTHING.on_disk(self.root)}
+                before, stale = (
+                    set(),
+                    {layout.unit_of(path) for path in EVERYTHING.on_disk(self.root)},
+                )
                 writer.store(connection, self.root, stale, progress=self.location.progress)
         else:
             before = self._units()
@@ -91,7 +117,9 @@ class Session:
         problems = self.db.execute("SELECT unit, path || ' ' || problem FROM problems").fetchall()
         stale -= {unit for unit, _ in problems}
         added, changed, removed = stale - before, stale & before & after, before - after
-        return Reindexed(sorted(added), sorted(changed), sorted(removed), [sentence for _, sentence in problems])
+        return Reindexed(
+            sorted(added), sorted(changed), sorted(removed), [sentence for _, sentence in problems]
+        )
 
     def _units(self) -> set[str]:
         return {layout.unit_of(path) for (path,) in self.db.execute("SELECT path FROM files")}
@@ -101,7 +129,11 @@ class Session:
 
         live: Sequence[RowMapping] = []
         if inspect(connection).has_table(ledger.name):
-            live = connection.execute(ledger.select().where(ledger.c.status.in_(LIVE))).mappings().all()
+            live = (
+                connection.execute(ledger.select().where(ledger.c.status.in_(LIVE)))
+                .mappings()
+                .all()
+            )
         tables.metadata.drop_all(connection)
         self.db.execute("DELETE FROM alembic_version")
         upgrade(connection, self.location.index_path, None)
@@ -123,7 +155,9 @@ def session(location: Location, purpose: str) -> Iterator[Session]:
                 db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
             try:
-                with create_engine("sqlite://", creator=lambda: db, poolclass=StaticPool).connect() as connection:
+                with create_engine(
+                    "sqlite://", creator=lambda: db, poolclass=StaticPool
+                ).connect() as connection:
                     opened = Session(location, db, connection)
                     if revision != database.HEAD:
                         from cyclotron_catalog.index.migrate import upgrade

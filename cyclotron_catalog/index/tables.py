@@ -2,18 +2,41 @@
 
 from typing import Any
 
-from sqlalchemy import REAL, Column, ForeignKey, Index, Integer, MetaData, PrimaryKeyConstraint, Table, Text, text
+from sqlalchemy import (
+    REAL,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    PrimaryKeyConstraint,
+    Table,
+    Text,
+    text,
+)
 
 metadata = MetaData()
 
 
 def table(name: str, doc: str, key: tuple[str, ...], *columns: Column[Any] | Index) -> Table:
     """A table stored in the order of its `key`, so that the rows of one recording lie together."""
-    return Table(name, metadata, *columns, PrimaryKeyConstraint(*key), info={"doc": doc}, sqlite_with_rowid=False)
+    return Table(
+        name,
+        metadata,
+        *columns,
+        PrimaryKeyConstraint(*key),
+        info={"doc": doc},
+        sqlite_with_rowid=False,
+    )
 
 
 def _recording_id() -> Column[str]:
-    return Column("recording_id", Text, ForeignKey("recordings.id", ondelete="CASCADE"), doc="The recording's id")
+    return Column(
+        "recording_id",
+        Text,
+        ForeignKey("recordings.id", ondelete="CASCADE"),
+        doc="The recording's id",
+    )
 
 
 recordings = table(
@@ -22,8 +45,15 @@ recordings = table(
     ("id",),
     Column("id", Text, doc="The recording's id, which is its folder's name"),
     Column("status", Text, nullable=False, doc="draft, published or retired"),
-    Column("featured", Integer, nullable=False, doc="1 for the featured recording; 0 for all while two claim it"),
-    Column("claims_featured", Integer, nullable=False, doc="1 if the file says that it is featured"),
+    Column(
+        "featured",
+        Integer,
+        nullable=False,
+        doc="1 for the featured recording; 0 for all while two claim it",
+    ),
+    Column(
+        "claims_featured", Integer, nullable=False, doc="1 if the file says that it is featured"
+    ),
     Column("title", Text, doc="Title"),
     Column("summary", Text, doc="Summary"),
     Column("created", Text, doc="The date on which it was added, as YYYY-MM-DD"),
@@ -43,14 +73,25 @@ recordings = table(
     Column("stories_reviewed", Integer, doc="Stories whose label was revealed"),
     Column("stories_total", Integer, doc="Stories recorded"),
     Column("accuracy", REAL, doc="Final decisions, over every story of the run"),
-    Column("final_window_accuracy", REAL, doc="Final decisions, over every story of the last full window"),
-    Column("final_window_baseline", REAL, doc="The commonest label's share of the last full window"),
+    Column(
+        "final_window_accuracy",
+        REAL,
+        doc="Final decisions, over every story of the last full window",
+    ),
+    Column(
+        "final_window_baseline", REAL, doc="The commonest label's share of the last full window"
+    ),
     Column("post_warm_up_accuracy", REAL, doc="The mean of the full windows after the first"),
     Column("revealed_accuracy", REAL, doc="Final decisions, over revealed stories only"),
     Column("revealed_raw_accuracy", REAL, doc="Raw answers, over revealed stories only"),
     Column("first_rubric_cycle", Integer, doc="The cycle at which a rubric was first activated"),
     Column("usd_total", REAL, doc="The whole run's cost in US dollars"),
-    Column("cost_estimated", Integer, nullable=False, doc="1 if the cost rests on a guessed price or unknown usage"),
+    Column(
+        "cost_estimated",
+        Integer,
+        nullable=False,
+        doc="1 if the cost rests on a guessed price or unknown usage",
+    ),
     Index("one_featured_recording", "featured", unique=True, sqlite_where=text("featured = 1")),
     Index("featured_claims", "claims_featured", sqlite_where=text("claims_featured = 1")),
     Index("recordings_by_benchmark", "benchmark_id"),
@@ -132,14 +173,22 @@ predictions = table(
     ("recording_id", "n"),
     _recording_id(),
     Column("n", Integer, doc="The cycle, from 1"),
-    Column("story_id", Text, doc="The story's id in the corpus; null in an old recording before `upgrade`"),
+    Column(
+        "story_id",
+        Text,
+        doc="The story's id in the corpus; null in an old recording before `upgrade`",
+    ),
     Column("title", Text, doc="The story's title"),
     Column("gold", Text, doc="The true label; null unless it was revealed"),
     Column("final_label", Text, doc="The final decision; null is an abstention"),
     Column("confidence", REAL, doc="The probability of the final decision"),
     Column("raw_label", Text, doc="The decision model's own answer"),
     Column("raw_confidence", REAL, doc="The probability of the raw answer"),
-    Column("propensity", REAL, doc="The chance that this story had of being reviewed; null unless revealed"),
+    Column(
+        "propensity",
+        REAL,
+        doc="The chance that this story had of being reviewed; null unless revealed",
+    ),
 )
 
 events = table(
@@ -169,7 +218,16 @@ files = table(
     "A row for each file that the index mirrors, to notice when it changes",
     ("path",),
     Column("path", Text, doc="Relative to the catalog"),
-    Column("signature", Integer, doc="Size, mtime, ctime and inode, folded; null while too young to trust"),
-    Column("sha256", Text, nullable=False, doc="The hash of what was indexed, or why it could not be read"),
+    Column(
+        "signature",
+        Integer,
+        doc="Size, mtime, ctime and inode, folded; null while too young to trust",
+    ),
+    Column(
+        "sha256",
+        Text,
+        nullable=False,
+        doc="The hash of what was indexed, or why it could not be read",
+    ),
     Index("documents", "path", "signature", sqlite_where=text("path GLOB '*/recording.json'")),
 )

@@ -37,16 +37,37 @@ def _rows(files: Snapshot, unit: str) -> Rows:
             yield ledger, [row(ledger, **ledger_values(trial_files.read_run(files, unit)))]
         case [_, name, layout.DECISIONS, batch]:
             decisions = trial_files.read_decisions(files, unit)
-            yield decision_log, [(name, d.id, batch, d.label, d.score, d.stamp, d.fit, d.run) for d in decisions]
+            yield (
+                decision_log,
+                [(name, d.id, batch, d.label, d.score, d.stamp, d.fit, d.run) for d in decisions],
+            )
         case [_, name, layout.SETTINGS]:
             saved = trial_files.read_settings(files, name)
-            yield worker_settings, [(name, worker, json.dumps(settings)) for worker, settings in saved.items()]
+            yield (
+                worker_settings,
+                [(name, worker, json.dumps(settings)) for worker, settings in saved.items()],
+            )
         case [_, name]:
-            about, stories = trial_files.read_collection(files, name), trial_files.read_stories(files, name)
-            provenance = "; ".join(about.label_provenance) or f"The column {about.decision_column}, of unstated origin."
-            yield collections, [(name, len(stories), json.dumps(about.labels), about.none_label, provenance)]
-            yield collection_links, [(name, corpus) for corpus in {*about.corpus_ids, *about.file_hashes}]
-            yield collection_stories, [(name, s.id, _title(s.fields), s.decision or None) for s in stories]
+            about, stories = (
+                trial_files.read_collection(files, name),
+                trial_files.read_stories(files, name),
+            )
+            provenance = (
+                "; ".join(about.label_provenance)
+                or f"The column {about.decision_column}, of unstated origin."
+            )
+            yield (
+                collections,
+                [(name, len(stories), json.dumps(about.labels), about.none_label, provenance)],
+            )
+            yield (
+                collection_links,
+                [(name, corpus) for corpus in {*about.corpus_ids, *about.file_hashes}],
+            )
+            yield (
+                collection_stories,
+                [(name, s.id, _title(s.fields), s.decision or None) for s in stories],
+            )
 
 
 def deletion(unit: str) -> Delete:
@@ -67,4 +88,7 @@ def _title(fields: dict[str, str]) -> str | None:
 
 def ledger_values(run: Run) -> dict[str, Any]:
     values = {name: getattr(run, name, None) for name in ledger.columns.keys()}  # noqa: SIM118
-    return values | {"request": json.dumps(run.request), "result": run.result and json.dumps(run.result)}
+    return values | {
+        "request": json.dumps(run.request),
+        "result": run.result and json.dumps(run.result),
+    }

@@ -6,7 +6,12 @@ from cyclotron_catalog.index.tables import table
 
 
 def _collection() -> Column[str]:
-    return Column("collection", Text, ForeignKey("collections.name", ondelete="CASCADE"), doc="The collection's name")
+    return Column(
+        "collection",
+        Text,
+        ForeignKey("collections.name", ondelete="CASCADE"),
+        doc="The collection's name",
+    )
 
 
 collections = table(
@@ -15,7 +20,9 @@ collections = table(
     ("name",),
     Column("name", Text, doc="The collection's name"),
     Column("stories", Integer, nullable=False, doc="Stories in it"),
-    Column("labels", Text, nullable=False, doc="The declared labels with their descriptions, as JSON"),
+    Column(
+        "labels", Text, nullable=False, doc="The declared labels with their descriptions, as JSON"
+    ),
     Column("none_label", Text, doc="The decision that says that no label applies"),
     Column("label_provenance", Text, doc="Where the decision column's labels came from"),
 )
@@ -36,7 +43,13 @@ collection_stories = table(
     Column("story_id", Text, doc="The story's id"),
     Column("title", Text, doc="The story's title, or the start of its text"),
     Column("decision", Text, doc="The value of the decision column; null is undecided"),
-    Index("decided_stories", "collection", "story_id", "decision", sqlite_where=text("decision IS NOT NULL")),
+    Index(
+        "decided_stories",
+        "collection",
+        "story_id",
+        "decision",
+        sqlite_where=text("decision IS NOT NULL"),
+    ),
 )
 
 worker_settings = table(
@@ -57,7 +70,9 @@ decision_log = table(
     Column("batch", Text, doc="The file that holds the decision; a later name is a later decision"),
     Column("label", Text, doc="The label given; null is an abstention"),
     Column("score", REAL, doc="The engine's score for its best answer"),
-    Column("stamp", Text, nullable=False, doc="A hash of the configuration and of the story's text"),
+    Column(
+        "stamp", Text, nullable=False, doc="A hash of the configuration and of the story's text"
+    ),
     Column("fit", Text, doc="A hash of the verdicts that the engine learned from"),
     Column("run_id", Text, nullable=False, doc="The run in the ledger"),
 )
@@ -71,7 +86,12 @@ ledger = table(
     Column("collection", Text, nullable=False, doc="The collection's name"),
     Column("trial", Integer, nullable=False, doc="1 for a trial, which writes no decisions"),
     Column("trigger", Text, nullable=False, doc="Who asked: cli, api or python"),
-    Column("status", Text, nullable=False, doc="queued, running, succeeded, failed, cancelled or interrupted"),
+    Column(
+        "status",
+        Text,
+        nullable=False,
+        doc="queued, running, succeeded, failed, cancelled or interrupted",
+    ),
     Column("created_at", Text, nullable=False, doc="When it was queued, in UTC"),
     Column("started_at", Text, doc="When it was claimed"),
     Column("finished_at", Text, doc="When it ended"),
@@ -84,5 +104,11 @@ ledger = table(
     Column("lease_expires", REAL, doc="When a running row counts as abandoned, in Unix time"),
     Column("request", Text, nullable=False, doc="What was asked, as JSON"),
     Column("result", Text, doc="What came of it, as JSON"),
-    Index("one_live_run", "worker", "collection", unique=True, sqlite_where=text("status IN ('queued', 'running')")),
+    Index(
+        "one_live_run",
+        "worker",
+        "collection",
+        unique=True,
+        sqlite_where=text("status IN ('queued', 'running')"),
+    ),
 )

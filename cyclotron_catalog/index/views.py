@@ -3,44 +3,13 @@
 Views hold no data, so every migration run drops them and creates them anew from this file.
 """
 
-from typing import NamedTuple
-
-from sqlalchemy import Table
-
-from cyclotron_catalog.index import tables, trial_tables
-
-
-class ViewColumn(NamedTuple):
-    name: str
-    expression: str
-    doc: str
-
-
-class View(NamedTuple):
-    name: str
-    doc: str
-    columns: list[ViewColumn]
-    source: str
-
-    @property
-    def ddl(self) -> str:
-        selected = ",\n".join(f'  {column.expression} AS "{column.name}"' for column in self.columns)
-        return f"CREATE VIEW {self.name} AS SELECT\n{selected}\n{self.source}"
-
-
-def copied(table: Table, alias: str, names: str = "", without: str = "") -> list[ViewColumn]:
-    """Columns that a view passes on as they are: those in `names`, or all but those in `without`."""
-    chosen = names.split() or [column.name for column in table.columns if column.name not in without.split()]
-    return [ViewColumn(name, f'{alias}."{name}"', table.columns[name].doc or "") for name in chosen]
-
+from cyclotron_catalog.index import tables
+from cyclotron_catalog.index.trial_views import TRIAL_VIEWS
+from cyclotron_catalog.index.view import View, ViewColumn, copied
 
 _TAGS = "(SELECT json_group_array(tag) FROM tags WHERE recording_id = r.id)"
 _AHEAD = "FROM recordings o WHERE o.benchmark_id = r.benchmark_id AND o.accuracy > r.accuracy"
 _WRONG = "(s.wrong_where_revealed + (SELECT count(*) FROM json_each(s.unrevealed_answers) WHERE value IS NOT s.gold))"
-_PROVENANCE = (
-    "CASE WHEN v.recording_id IS NULL THEN c.label_provenance"
-    " ELSE (SELECT label_provenance FROM setups WHERE recording_id = v.recording_id) END"
-)
 
 VIEWS = [
     View(
@@ -58,8 +27,14 @@ VIEWS = [
         [
             *copied(tables.windows, "w"),
             ViewColumn("stories", "w.last_cycle - w.first_cycle + 1", "Stories in the window"),
-            ViewColumn("is_full", "w.last_cycle - w.first_cycle + 1 >= r.window_size", "0 for a short last window"),
-            ViewColumn("lift", "w.accuracy - w.majority_baseline", "Accuracy minus the majority baseline"),
+            ViewColumn(
+                "is_full",
+                "w.last_cycle - w.first_cycle + 1 >= r.window_size",
+                "0 for a short last window",
+            ),
+            ViewColumn(
+                "lift", "w.accuracy - w.majority_baseline", "Accuracy minus the majority baseline"
+            ),
             *copied(tables.recordings, "r", "decision_model benchmark_id cost_estimated"),
         ],
         "FROM windows w JOIN recordings r ON r.id = w.recording_id",
@@ -75,8 +50,12 @@ VIEWS = [
                 "CASE WHEN p.gold IS NOT NULL THEN p.final_label IS p.gold END",
                 "1 or 0; null unless revealed. An abstention is wrong",
             ),
-            ViewColumn("raw_right", "p.raw_label = p.gold", "1 or 0; null unless revealed and answered"),
-            ViewColumn("window", "(p.n - 1) / r.window_size + 1", "The window that holds the cycle"),
+            ViewColumn(
+                "raw_right", "p.raw_label = p.gold", "1 or 0; null unless revealed and answered"
+            ),
+            ViewColumn(
+                "window", "(p.n - 1) / r.window_size + 1", "The window that holds the cycle"
+            ),
             *copied(tables.recordings, "r", "decision_model benchmark_id"),
         ],
         "FROM predictions p JOIN recordings r ON r.id = p.recording_id",
@@ -92,7 +71,11 @@ VIEWS = [
                 "By accuracy over every story, from 1; null where that is unknown",
             ),
             ViewColumn("recording_id", "r.id", "The recording's id"),
-            *copied(tables.recordings, "r", "status decision_model accuracy final_window_accuracy stories_total"),
+            *copied(
+                tables.recordings,
+                "r",
+                "status decision_model accuracy final_window_accuracy stories_total",
+            ),
             *copied(tables.recordings, "r", "usd_total cost_estimated"),
         ],
         "FROM recordings r WHERE r.benchmark_id IS NOT NULL",
@@ -104,7 +87,11 @@ VIEWS = [
             *copied(tables.recordings, "s", "benchmark_id"),
             *copied(tables.predictions, "s", "story_id title"),
             # Without the affinity that CAST gives, `gold = 1` would not find the label '1', as it does in the tables.
-            ViewColumn("gold", "CAST(s.gold AS TEXT)", "The true label. A story whose labels conflict is left out"),
+            ViewColumn(
+                "gold",
+                "CAST(s.gold AS TEXT)",
+                "The true label. A story whose labels conflict is left out",
+            ),
             ViewColumn("recordings", "s.recordings", "Recordings that decided the story"),
             ViewColumn("wrong", _WRONG, "Those that got it wrong"),
             ViewColumn("error_rate", f"1.0 * {_WRONG} / s.recordings", "wrong / recordings"),
@@ -118,47 +105,5 @@ VIEWS = [
   GROUP BY r.benchmark_id, p.story_id HAVING min(p.gold) = max(p.gold)
 ) s""",
     ),
-    View(
-        "verdicts",
-        "A row for each story of a collection that a person decided. The column wins, then the newest recording",
-        [
-            *copied(trial_tables.collection_stories, "v", "collection story_id"),
-            ViewColumn("label", "nullif(v.label, c.none_label)", "The decision; null says that no label applies"),
-            ViewColumn("recording_id", "v.recording_id", "The recording that revealed it; null for the column"),
-            ViewColumn("label_provenance", _PROVENANCE, "Where the label came from"),
-            ViewColumn("conflict", "v.labels > 1", "1 if another source gives another label"),
-        ],
-        # With one max() in an aggregate query, SQLite takes the bare columns from the row that has the maximum.
-        """FROM (
-  SELECT collection, story_id, label, recording_id, max(precedence), count(DISTINCT label) AS labels FROM (
-    SELECT collection, story_id, decision AS label, NULL AS recording_id, '1' AS precedence
-    FROM collection_stories WHERE decision IS NOT NULL
-    UNION ALL
-    SELECT l.collection, p.story_id, p.gold, r.id, '0' || coalesce(r.created, ' ') || r.id
-    FROM collection_links l
-    CROSS JOIN recordings r ON l.corpus IN (r.corpus_sha256, r.corpus_id)
-    CROSS JOIN predictions p ON p.recording_id = r.id AND p.gold IS NOT NULL
-    CROSS JOIN collection_stories s ON s.collection = l.collection AND s.story_id = p.story_id
-  ) GROUP BY collection, story_id
-) v JOIN collections c ON c.name = v.collection""",
-    ),
-    View(
-        "decisions",
-        "The worker's latest decision on each story",
-        copied(trial_tables.decision_log, "d"),
-        """FROM decision_log d WHERE d.batch = (
-  SELECT max(batch) FROM decision_log WHERE collection = d.collection AND story_id = d.story_id
-)""",
-    ),
-    View(
-        "review_queue",
-        "The stories on which the worker abstained, and that have no verdict yet",
-        [
-            *copied(trial_tables.decision_log, "d", "collection story_id score run_id"),
-            *copied(trial_tables.collection_stories, "s", "title"),
-        ],
-        """FROM decisions d JOIN collection_stories s USING (collection, story_id)
-LEFT JOIN verdicts v USING (collection, story_id)
-WHERE d.label IS NULL AND v.story_id IS NULL""",
-    ),
+    *TRIAL_VIEWS,
 ]

@@ -34,10 +34,14 @@ def store(
         rows: defaultdict[Table, list[tuple[Any, ...]]] = defaultdict(list)
         for unit in batch:
             files, whole = Snapshot(root, pending), unit not in documents_only
-            for table, some in trial_rows(files, unit) if unit[0] == "_" else recording_rows(files, unit, whole):
+            for table, some in (
+                trial_rows(files, unit) if unit[0] == "_" else recording_rows(files, unit, whole)
+            ):
                 rows[table] += some
             paths = layout.files_of(unit) if whole else [f"{unit}/{RECORDING}"]
-            rows[tables.files] += [(path, file.signature, file.sha256) for path in paths if (file := files.get(path))]
+            rows[tables.files] += [
+                (path, file.signature, file.sha256) for path in paths if (file := files.get(path))
+            ]
         _forget(connection, batch)
         for table in tables.metadata.sorted_tables:
             if rows[table]:
@@ -50,10 +54,16 @@ def store(
 def _forget(connection: Connection, units: list[str]) -> None:
     """A recording's other rows go with it, by their foreign keys."""
     paths = [path for unit in units for path in layout.files_of(unit)]
-    indexed = connection.scalars(select(tables.files.c.path).where(tables.files.c.path.in_(paths))).all()
+    indexed = connection.scalars(
+        select(tables.files.c.path).where(tables.files.c.path.in_(paths))
+    ).all()
     for unit in units:
-        if unit[0] == "_" and (unit.startswith(layout.LEDGER) or not set(indexed).isdisjoint(layout.files_of(unit))):
-            connection.execute(deletion(unit))  # a finished run also replaces its live row, which had no file
+        if unit[0] == "_" and (
+            unit.startswith(layout.LEDGER) or not set(indexed).isdisjoint(layout.files_of(unit))
+        ):
+            connection.execute(
+                deletion(unit)
+            )  # a finished run also replaces its live row, which had no file
     if indexed:
         connection.execute(tables.recordings.delete().where(tables.recordings.c.id.in_(units)))
         connection.execute(tables.problems.delete().where(tables.problems.c.unit.in_(units)))
@@ -63,7 +73,9 @@ def _forget(connection: Connection, units: list[str]) -> None:
 def _feature_sole_claimant(connection: Connection) -> None:
     """Git can merge two featured recordings without a conflict. Then both stay indexed, and neither is featured."""
     recordings = tables.recordings
-    claims = connection.execute(recordings.select().where(recordings.c.claims_featured == 1).limit(2)).all()
+    claims = connection.execute(
+        recordings.select().where(recordings.c.claims_featured == 1).limit(2)
+    ).all()
     connection.execute(recordings.update().where(recordings.c.featured == 1).values(featured=0))
     if len(claims) == 1:
         feature_all_claimants(connection)
@@ -72,4 +84,6 @@ def _feature_sole_claimant(connection: Connection) -> None:
 def feature_all_claimants(connection: Connection) -> None:
     """Let the partial unique index judge: it fails the transaction if there are two."""
     recordings = tables.recordings
-    connection.execute(recordings.update().where(recordings.c.claims_featured == 1).values(featured=1))
+    connection.execute(
+        recordings.update().where(recordings.c.claims_featured == 1).values(featured=1)
+    )

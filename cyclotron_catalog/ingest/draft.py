@@ -26,14 +26,27 @@ def draft_files(document: Document, fixture: Document) -> dict[str, bytes]:
         "fixture_sha256": encoding.sha256(fixture_bytes),
         "predictions_sha256": encoding.sha256(predictions_bytes),
     }
-    document["results"] = with_revealed_figures(document["results"], predictions, view(document).setup.positive_label)
-    files = {FIXTURE: fixture_bytes, PREDICTIONS: predictions_bytes, RECORDING: encoding.pretty(document)}
+    document["results"] = with_revealed_figures(
+        document["results"], predictions, view(document).setup.positive_label
+    )
+    files = {
+        FIXTURE: fixture_bytes,
+        PREDICTIONS: predictions_bytes,
+        RECORDING: encoding.pretty(document),
+    }
     if len(files[RECORDING]) > MAX_DOCUMENT_BYTES or max(map(len, files.values())) > MAX_FILE_BYTES:
-        raise InputError("the recording would pass the limit on file size; give a larger --window-size, or fewer rows")
+        raise InputError(
+            "the recording would pass the limit on file size; give a larger --window-size, or fewer rows"
+        )
     return {f"{document['id']}/{name}": data for name, data in files.items()}
 
 
 def review(policy: str | None, reviewed: int, total: int) -> Document:
     share = f"All {total}" if reviewed == total else f"{reviewed} of the {total}"
     summary = f"{share} stories were reviewed, and had their label revealed."
-    return {"policy": policy, "summary": summary, "stories_reviewed": reviewed, "stories_total": total}
+    return {
+        "policy": policy,
+        "summary": summary,
+        "stories_reviewed": reviewed,
+        "stories_total": total,
+    }

@@ -29,7 +29,11 @@ def spellings(trusted: Iterable[str], others: Iterable[str] = ()) -> dict[str, s
         groups[label_key(spelling)].append(spelling)
     chosen: dict[str, str] = {}
     for folded, group in groups.items():
-        if len(folded) == 1 and folded.isalpha() and len({_tidied(s) for s in group if s in counts}) > 1:
+        if (
+            len(folded) == 1
+            and folded.isalpha()
+            and len({_tidied(s) for s in group if s in counts}) > 1
+        ):
             raise InputError(
                 f"the labels {' and '.join(sorted(group))} may be one label or two; "
                 "spell them alike if they are one, and with more than their case to tell them apart if they are two"

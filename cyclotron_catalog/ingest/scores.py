@@ -16,8 +16,12 @@ def spans(cycles: int, window_size: int) -> Iterator[tuple[int, int]]:
     if window_size < 1:
         raise InputError(f"--window-size must be at least 1, not {window_size}")
     if cycles < window_size:
-        raise InputError(f"{cycles} cycles are fewer than one window of {window_size}; give a smaller --window-size")
-    return ((first, min(first + window_size - 1, cycles)) for first in range(1, cycles + 1, window_size))
+        raise InputError(
+            f"{cycles} cycles are fewer than one window of {window_size}; give a smaller --window-size"
+        )
+    return (
+        (first, min(first + window_size - 1, cycles)) for first in range(1, cycles + 1, window_size)
+    )
 
 
 def class_figures(confusion: Confusion[str], labels: Sequence[str]) -> Document:
@@ -47,7 +51,9 @@ def results(fixture_windows: Sequence[Document], window_size: int) -> Document:
     windows = []
     for window in fixture_windows:
         final, raw = window.get("cyclotron", {}), window.get("decision_model", {})
-        commonest = max((counts["actual"] for counts in final.get("per_class", {}).values()), default=None)
+        commonest = max(
+            (counts["actual"] for counts in final.get("per_class", {}).values()), default=None
+        )
         windows.append(
             {
                 "first_cycle": window["first_cycle"],
@@ -56,28 +62,48 @@ def results(fixture_windows: Sequence[Document], window_size: int) -> Document:
                 "decision_model_accuracy": rounded(raw.get("accuracy")),
                 "majority_baseline": commonest and rounded(commonest / final["count"]),
             }
-            | ({"cyclotron_right": round(final["accuracy"] * final["count"])} if final.get("count", 0) > 999 else {})
+            | (
+                {"cyclotron_right": round(final["accuracy"] * final["count"])}
+                if final.get("count", 0) > 999
+                else {}
+            )
         )
-    full = [w["cyclotron_accuracy"] for w in windows if w["last_cycle"] - w["first_cycle"] + 1 == window_size]
+    full = [
+        w["cyclotron_accuracy"]
+        for w in windows
+        if w["last_cycle"] - w["first_cycle"] + 1 == window_size
+    ]
     final_window, post_warm_up = headline(full)
-    return {"windows": windows, "final_window_accuracy": final_window, "post_warm_up_accuracy": post_warm_up}
+    return {
+        "windows": windows,
+        "final_window_accuracy": final_window,
+        "post_warm_up_accuracy": post_warm_up,
+    }
 
 
-def with_revealed_figures(results: Document, predictions: Sequence[Prediction], positive: str | None) -> Document:
+def with_revealed_figures(
+    results: Document, predictions: Sequence[Prediction], positive: str | None
+) -> Document:
     """`results` with the figures over revealed stories added. One that is there already stays as it is."""
     windows = []
     for window in results.get("windows") or []:
         sides = _revealed(predictions[window["first_cycle"] - 1 : window["last_cycle"]])
         windows.append(_positive_class(sides, positive) | window)
     sides = _revealed(predictions)
-    accuracies = {f"{side}_accuracy": rounded(confusion.accuracy) for side, confusion in sides.items()}
+    accuracies = {
+        f"{side}_accuracy": rounded(confusion.accuracy) for side, confusion in sides.items()
+    }
     return accuracies | _positive_class(sides, positive) | results | {"windows": windows}
 
 
 def _revealed(predictions: Sequence[Prediction]) -> dict[str, Confusion[str]]:
     return {
         "final": Confusion((p.gold, p.final_label) for p in predictions if p.gold is not None),
-        "raw": Confusion((p.gold, p.raw_label) for p in predictions if p.gold is not None and p.raw_label is not None),
+        "raw": Confusion(
+            (p.gold, p.raw_label)
+            for p in predictions
+            if p.gold is not None and p.raw_label is not None
+        ),
     }
 
 

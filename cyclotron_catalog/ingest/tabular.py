@@ -16,9 +16,13 @@ from cyclotron_catalog.store.files import MAX_FILE_BYTES
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
-_UNNAMED = "Unnamed: 0"  # pandas writes its index under a blank heading, and reads it back under this
+_UNNAMED = (
+    "Unnamed: 0"  # pandas writes its index under a blank heading, and reads it back under this
+)
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
-_BETWEEN_WORDS = re.compile(r"(?:[\s_]|-(?!\d)|(?<=[^\W_])-)+")  # the hyphen of prob_-1 is a minus sign
+_BETWEEN_WORDS = re.compile(
+    r"(?:[\s_]|-(?!\d)|(?<=[^\W_])-)+"
+)  # the hyphen of prob_-1 is a minus sign
 
 Row = dict[str, str]
 """Trimmed cells by column key. A blank cell is absent."""
@@ -46,7 +50,9 @@ class Sheet(NamedTuple):
             if id_key not in row:
                 raise self.error(line, f"the {self.headings[id_key]} column is blank")
             if row[id_key] in lines:
-                raise self.error(line, f"the id {row[id_key]!r} is also on line {lines[row[id_key]]}")
+                raise self.error(
+                    line, f"the id {row[id_key]!r} is also on line {lines[row[id_key]]}"
+                )
             lines[row[id_key]] = line
             yield line, row[id_key], row
 
@@ -58,7 +64,10 @@ def key(heading: str) -> str:
 
 def read_sheet(path: Path, data: bytes, required: Sequence[str]) -> Sheet:
     """The file's rows. The header is the first row that names every `required` column."""
-    is_json = re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*\{)', data) or path.suffix.lower() in (".jsonl", ".ndjson")
+    is_json = re.match(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*\{)', data) or path.suffix.lower() in (
+        ".jsonl",
+        ".ndjson",
+    )
     if data.startswith(b"PK\x03\x04"):
         raise InputError(f"{path} is a workbook; save the sheet as CSV in UTF-8")
     text = decode(data, path)
@@ -82,13 +91,21 @@ def _from_json(path: Path, text: str) -> Sheet:
     for line, record in _objects(path, text):
         row: Row = {}
         for outer, value in record.items():
-            fields = [(f"{outer}.{k}", v) for k, v in value.items()] if type(value) is dict else [(outer, value)]
+            fields = (
+                [(f"{outer}.{k}", v) for k, v in value.items()]
+                if type(value) is dict
+                else [(outer, value)]
+            )
             for heading, field in fields:
                 if heading not in keys:
-                    sheet.headings.setdefault(keys.setdefault(heading, key(heading)), heading.strip())
+                    sheet.headings.setdefault(
+                        keys.setdefault(heading, key(heading)), heading.strip()
+                    )
                 cell = field.strip() if type(field) is str else _cell(field)
                 if cell and row.setdefault(keys[heading], cell) != cell:
-                    raise sheet.error(line, f"two fields are named {heading!r}, but for case or spacing")
+                    raise sheet.error(
+                        line, f"two fields are named {heading!r}, but for case or spacing"
+                    )
         sheet.append(line, row)
     return sheet
 
@@ -110,7 +127,9 @@ def _cell(field: object) -> str:
     return "" if field is None or field != field else json.dumps(field, ensure_ascii=False)
 
 
-def _from_delimited(path: Path, text: str, required: Sequence[str], *, quoted: bool = True) -> Sheet:
+def _from_delimited(
+    path: Path, text: str, required: Sequence[str], *, quoted: bool = True
+) -> Sheet:
     csv.field_size_limit(MAX_FILE_BYTES)
     separator, skipped = _find_header(path, text, required)
     reader = csv.reader(
@@ -133,14 +152,22 @@ def _from_delimited(path: Path, text: str, required: Sequence[str], *, quoted: b
             if problem := _misshapen(cells, len(keys), separator):
                 raise sheet.error(reader.line_num, problem)
             row = {
-                column: value for column, cell in zip(keys, cells, strict=False) if column and (value := cell.strip())
+                column: value
+                for column, cell in zip(keys, cells, strict=False)
+                if column and (value := cell.strip())
             }
-            if any(key(value) != column for column, value in row.items()):  # joined files repeat the header
+            if any(
+                key(value) != column for column, value in row.items()
+            ):  # joined files repeat the header
                 sheet.append(reader.line_num, row)
     except csv.Error as error:
-        if quoted and separator == "\t":  # scripts write TSV without quoting, and a headline may open with a quote
+        if (
+            quoted and separator == "\t"
+        ):  # scripts write TSV without quoting, and a headline may open with a quote
             return _from_delimited(path, text, required, quoted=False)
-        raise sheet.error(reader.line_num, f"{error}; check the quotes at or above this line") from None
+        raise sheet.error(
+            reader.line_num, f"{error}; check the quotes at or above this line"
+        ) from None
     return sheet
 
 
@@ -148,7 +175,9 @@ def _misshapen(cells: list[str], width: int, separator: str) -> str | None:
     if "".join(cells[width:]).strip():
         return f"{len(cells)} cells under {width} headings; quote any cell that holds {separator!r}"
     if len(cells) == 1 < width and cells[0].strip():
-        return f"{cells[0]!r:.60} stands alone under {width} headings; complete the row, or delete it"
+        return (
+            f"{cells[0]!r:.60} stands alone under {width} headings; complete the row, or delete it"
+        )
     if separator == "\t" and any("\n" in cell and cell.count("\t") >= width - 1 for cell in cells):
         return "a quote that opens above this line seems to swallow whole rows; close it there, or save the file as CSV"
     return None
@@ -158,12 +187,16 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, i
     """The separator, and the number of rows above the header."""
     wanted, candidates = {key(name) for name in required}, []
     for separator in _SEPARATORS:
-        rows = csv.reader(io.StringIO(text[: 2**20], newline=""), delimiter=separator, skipinitialspace=True)
+        rows = csv.reader(
+            io.StringIO(text[: 2**20], newline=""), delimiter=separator, skipinitialspace=True
+        )
         for skipped, cells in enumerate(islice(rows, _TITLE_ROWS)):
             headings = [cell.strip() for cell in cells if cell.strip()]
             found = [_UNNAMED, *headings] if headings and not cells[0].strip() else headings
             named = len(wanted.intersection(map(key, found)))
-            candidates.append(((named, len(headings) > 1, -skipped, len(headings)), found, separator, skipped))
+            candidates.append(
+                ((named, len(headings) > 1, -skipped, len(headings)), found, separator, skipped)
+            )
     if not candidates:
         raise InputError(f"{path} is empty")
     _, found, separator, skipped = max(candidates, key=lambda candidate: candidate[0])

@@ -56,5 +56,9 @@ def require_few_rows(rows: int, path: Path) -> None:
 
 def file_hashes(data: bytes) -> set[str]:
     """The hash of a file of lines, and those it had before an editor or git changed its BOM, line ends or blanks."""
-    lines = [line.rstrip() for line in data.removeprefix(codecs.BOM_UTF8).split(b"\n") if line.strip()]
-    return {sha256(data)} | {sha256(end.join(lines) + last) for end in (b"\n", b"\r\n") for last in (end, b"")}
+    lines = [
+        line.rstrip() for line in data.removeprefix(codecs.BOM_UTF8).split(b"\n") if line.strip()
+    ]
+    return {sha256(data)} | {
+        sha256(end.join(lines) + last) for end in (b"\n", b"\r\n") for last in (end, b"")
+    }

@@ -10,7 +10,9 @@ REVEALED_NOTE = "* Rests on revealed stories only. They are a biased sample, so 
 class Table:
     """Rows of display text. `align` has `<` or `>` for each column; the last repeats."""
 
-    def __init__(self, title: str, headings: Sequence[str], rows: Iterable[Sequence[str]], align: str = "<>") -> None:
+    def __init__(
+        self, title: str, headings: Sequence[str], rows: Iterable[Sequence[str]], align: str = "<>"
+    ) -> None:
         self.title, self.headings, self.rows = title, headings, rows
         self.align = align.ljust(len(headings), align[-1])[: len(headings)]
 
@@ -51,7 +53,9 @@ def percent_range(interval: Sequence[float] | None) -> str:
     return f"{interval[0] * 100:.1f} to {interval[1] * 100:.1f}" if interval else MISSING
 
 
-def rate(counted: tuple[int, int, float | None, Sequence[float] | None] | None, mark: str = "") -> str:
+def rate(
+    counted: tuple[int, int, float | None, Sequence[float] | None] | None, mark: str = ""
+) -> str:
     """A `Rate` with its counts and interval."""
     if counted is None or counted[2] is None:
         return MISSING

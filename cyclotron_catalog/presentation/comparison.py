@@ -32,8 +32,12 @@ def comparison(result: Comparison) -> Iterator[Block]:
 
 def setups(result: Comparison) -> Iterator[Block]:
     if result.differences and len(result.recordings) <= _SIDE_BY_SIDE:
-        rows = [[name, *map(_setting, values.values())] for name, values in result.differences.items()]
-        yield Table("Setup differences", ["setting", *(entry.id for entry in result.recordings)], rows, "<")
+        rows = [
+            [name, *map(_setting, values.values())] for name, values in result.differences.items()
+        ]
+        yield Table(
+            "Setup differences", ["setting", *(entry.id for entry in result.recordings)], rows, "<"
+        )
     elif result.differences:
         yield f"The setups differ in {', '.join(result.differences)}."
 
@@ -51,11 +55,21 @@ def tests(result: Comparison) -> Iterator[Block]:
 def disagreements(result: Comparison) -> Iterator[Block]:
     answers = [entry.id for entry in result.recordings]
     rows = [
-        [d.story_id, say.text(d.gold), *(say.text(d.answers.get(name)) for name in answers), say.text(d.title)]
+        [
+            d.story_id,
+            say.text(d.gold),
+            *(say.text(d.answers.get(name)) for name in answers),
+            say.text(d.title),
+        ]
         for d in result.disagreements
     ]
     if rows:
-        yield Table("Stories on which the final decisions differ", ["story", "gold", *answers, "title"], rows, "<")
+        yield Table(
+            "Stories on which the final decisions differ",
+            ["story", "gold", *answers, "title"],
+            rows,
+            "<",
+        )
 
 
 def cautions(result: Comparison) -> Iterator[str]:
@@ -68,7 +82,13 @@ def cautions(result: Comparison) -> Iterator[str]:
 
 
 def _setting(value: object) -> str:
-    shown = value if isinstance(value, str) else MISSING if value is None else json.dumps(value, ensure_ascii=False)
+    shown = (
+        value
+        if isinstance(value, str)
+        else MISSING
+        if value is None
+        else json.dumps(value, ensure_ascii=False)
+    )
     return shown if len(shown) <= 60 else f"{shown[:57]}..."
 
 
@@ -91,41 +111,64 @@ def ranking(result: Comparison) -> Iterator[Block]:
     ]
     headings = ["rank", "recording", "model", "accuracy (95% interval)", "cost", "unbeaten"]
     yield Table("Ranking by final decisions on every story", headings, rows, "><<>><")
-    notes = ["Unbeaten: no other is as accurate and as cheap, and better on one. Only a known cost earns the mark."]
+    notes = [
+        "Unbeaten: no other is as accurate and as cheap, and better on one. Only a known cost earns the mark."
+    ]
     if any(entry.rank is None for entry in entries):
-        notes.append("A recording has no rank where its accuracy on every story is unknown; --corpus FILE supplies it.")
+        notes.append(
+            "A recording has no rank where its accuracy on every story is unknown; --corpus FILE supplies it."
+        )
     if any(pair.unshared for pair in result.pairs):
-        notes.append("The ranks are on different stories; the paired tests use those that both decided.")
+        notes.append(
+            "The ranks are on different stories; the paired tests use those that both decided."
+        )
     yield "\n".join(notes)
 
 
 def _windows(entries: Sequence[Entry]) -> Table:
-    spans = sorted({(w["first_cycle"], w["last_cycle"]) for entry in entries for w in entry.windows})
+    spans = sorted(
+        {(w["first_cycle"], w["last_cycle"]) for entry in entries for w in entry.windows}
+    )
     title = "Accuracy by window, on every story: final / raw / majority baseline"
     if len(spans) > 50:
         spans, title = spans[-50:], f"{title} (the last 50 windows)"
-    shown = [{(w["first_cycle"], w["last_cycle"]): _window(w) for w in entry.windows} for entry in entries]
+    shown = [
+        {(w["first_cycle"], w["last_cycle"]): _window(w) for w in entry.windows}
+        for entry in entries
+    ]
     names, cycles = [entry.id for entry in entries], [f"{first}-{last}" for first, last in spans]
     cells = [[own.get(span, MISSING) for span in spans] for own in shown]
     if len(entries) > max(len(spans), 2):
-        return Table(title, ["recording", *cycles], [[name, *row] for name, row in zip(names, cells, strict=True)])
+        return Table(
+            title,
+            ["recording", *cycles],
+            [[name, *row] for name, row in zip(names, cells, strict=True)],
+        )
     return Table(title, ["cycles", *names], zip(cycles, *cells, strict=True))
 
 
 def _window(window: dict[str, Any]) -> str:
-    return " / ".join(say.percent(window[key]) for key in ("accuracy", "raw_accuracy", "majority_baseline"))
+    return " / ".join(
+        say.percent(window[key]) for key in ("accuracy", "raw_accuracy", "majority_baseline")
+    )
 
 
 def _rates(entries: Sequence[Entry]) -> Table:
     selective = any(entry.revealed_only for entry in entries)
     columns = [_figures(entry, selective) for entry in entries]
     names = [
-        name for name in dict.fromkeys(n for c in columns for n in c) if {c.get(name) for c in columns} != {MISSING}
+        name
+        for name in dict.fromkeys(n for c in columns for n in c)
+        if {c.get(name) for c in columns} != {MISSING}
     ]
     title, ids = "Overall, with counts and 95% intervals", [entry.id for entry in entries]
     cells = [[column.get(name, MISSING) for name in names] for column in columns]
     if len(entries) > _SIDE_BY_SIDE:
-        return Table(title, ["recording", *names], [[name, *row] for name, row in zip(ids, cells, strict=True)])
+        return Table(
+            title,
+            ["recording", *names],
+            [[name, *row] for name, row in zip(ids, cells, strict=True)],
+        )
     return Table(title, ["", *ids], zip(names, *cells, strict=True))
 
 
@@ -144,7 +187,9 @@ def _figures(entry: Entry, selective: bool) -> dict[str, str]:
 def _one_pair(pair: Pair) -> Iterator[str]:
     coverage = f"{pair.final.scored} stories scored; {pair.left_out} left out"
     coverage += ", as neither revealed their label" * bool(pair.left_out)
-    yield coverage + (f"; {pair.unshared} more left out, as only one decided them." if pair.unshared else ".")
+    yield coverage + (
+        f"; {pair.unshared} more left out, as only one decided them." if pair.unshared else "."
+    )
     for side, test in [("final", pair.final), ("raw", pair.raw)]:
         if test:
             yield paired(_SIDES[side], pair.a, pair.b, test, "*" * bool(pair.left_out))
@@ -155,7 +200,9 @@ def _one_pair(pair: Pair) -> Iterator[str]:
 def paired(what: str, a: str, b: str, test: PairedTest, mark: str) -> str:
     if not test.scored:
         return f"{what}: no story can be scored; the answers differ on {test.differ}"
-    accuracy_a, accuracy_b = (say.percent(right / test.scored) + mark for right in (test.right_a, test.right_b))
+    accuracy_a, accuracy_b = (
+        say.percent(right / test.scored) + mark for right in (test.right_a, test.right_b)
+    )
     differ = f"{test.differ}, scored or not" if mark else test.differ
     outcome = f"difference {say.points(test.difference)}{mark} points"
     if test.p is not None:
@@ -175,14 +222,31 @@ def _many_pairs(pairs: Sequence[Pair]) -> Iterator[Block]:
         if rows:
             yield Table(f"Exact McNemar tests of {what}, in points", headings, rows, "<<>>>>>>>>><")
     yield "Holm's p allows for the number of pairs, and decides the conclusion. Each interval is for its pair alone."
-    yield from (f"Not tested where {why}." for why in sorted({pair.untested for pair in pairs if pair.untested}))
+    yield from (
+        f"Not tested where {why}."
+        for why in sorted({pair.untested for pair in pairs if pair.untested})
+    )
 
 
 def _pair_row(pair: Pair, test: PairedTest) -> list[str]:
     mark = "*" * bool(pair.left_out)
-    counts = map(str, (pair.shared + pair.unshared - test.scored, test.only_a, test.only_b, test.differ))
-    outcome = say.point_range(test.interval), say.p_value(test.p), say.p_value(test.p_holm), test.conclusion
-    return [pair.a, pair.b, f"{test.scored}{mark}", *counts, say.points(test.difference) + mark, *outcome]
+    counts = map(
+        str, (pair.shared + pair.unshared - test.scored, test.only_a, test.only_b, test.differ)
+    )
+    outcome = (
+        say.point_range(test.interval),
+        say.p_value(test.p),
+        say.p_value(test.p_holm),
+        test.conclusion,
+    )
+    return [
+        pair.a,
+        pair.b,
+        f"{test.scored}{mark}",
+        *counts,
+        say.points(test.difference) + mark,
+        *outcome,
+    ]
 
 
 def pair_rows(result: Comparison) -> Iterator[dict[str, Any]]:
@@ -190,6 +254,11 @@ def pair_rows(result: Comparison) -> Iterator[dict[str, Any]]:
     for pair in result.pairs:
         for side in _SIDES:
             if test := getattr(pair, side):
-                row = {"a": pair.a, "b": pair.b, "side": side, "revealed_only": bool(pair.left_out)} | test._asdict()
+                row = {
+                    "a": pair.a,
+                    "b": pair.b,
+                    "side": side,
+                    "revealed_only": bool(pair.left_out),
+                } | test._asdict()
                 row["low"], row["high"] = row.pop("interval") or (None, None)
                 yield row

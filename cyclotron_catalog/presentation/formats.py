@@ -22,9 +22,13 @@ def harmless(message: str) -> str:
 
 def json_text(value: object, indent: int | None = None) -> str:
     try:
-        return harmless(json.dumps(value, ensure_ascii=False, allow_nan=False, default=bytes.hex, indent=indent))
+        return harmless(
+            json.dumps(value, ensure_ascii=False, allow_nan=False, default=bytes.hex, indent=indent)
+        )
     except ValueError:  # JSON has no NaN or infinity
-        return json_text(json.loads(json.dumps(value, default=bytes.hex), parse_constant=lambda _: None), indent)
+        return json_text(
+            json.loads(json.dumps(value, default=bytes.hex), parse_constant=lambda _: None), indent
+        )
 
 
 def json_array(records: Iterable[object]) -> Iterator[str]:
@@ -44,19 +48,32 @@ def _csv_cell(value: object) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula. Numbers, and labels like -1, are left."""
     if value is None or isinstance(value, int | float):
         return "" if value is None else str(value).lower()
-    cell = value if isinstance(value, str) else value.hex() if isinstance(value, bytes) else json_text(value)
+    cell = (
+        value
+        if isinstance(value, str)
+        else value.hex()
+        if isinstance(value, bytes)
+        else json_text(value)
+    )
     formula = cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))
     if formula and not re.fullmatch(r"-[0-9]+(\.[0-9]+)?", cell):
         cell = f"'{cell}"
     cell = "\r".join(map(harmless, cell.split("\r")))
-    return '"' + cell.replace('"', '""') + '"' if not cell or re.search('[",;\t\r\n]', cell) else cell
+    return (
+        '"' + cell.replace('"', '""') + '"' if not cell or re.search('[",;\t\r\n]', cell) else cell
+    )
 
 
 def as_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
     remaining = iter(rows)
     first = list(islice(remaining, 100))
-    align = "".join(">" if any(type(row[i]) in (int, float) for row in first) else "<" for i in range(len(columns)))
-    return Table("", columns, (list(map(text, row)) for row in chain(first, remaining)), align or "<")
+    align = "".join(
+        ">" if any(type(row[i]) in (int, float) for row in first) else "<"
+        for i in range(len(columns))
+    )
+    return Table(
+        "", columns, (list(map(text, row)) for row in chain(first, remaining)), align or "<"
+    )
 
 
 def block_lines(format: str, blocks: Iterable[Block]) -> Iterator[str]:
@@ -66,7 +83,11 @@ def block_lines(format: str, blocks: Iterable[Block]) -> Iterator[str]:
         if isinstance(block, Table):
             yield from _markdown_table(block) if format == "md" else _text_table(block)
         else:
-            yield ("  \n".join(map(_markdown, block.split("\n"))) if format == "md" else harmless(block)) + "\n"
+            yield (
+                "  \n".join(map(_markdown, block.split("\n")))
+                if format == "md"
+                else harmless(block)
+            ) + "\n"
 
 
 def _text_table(table: Table) -> Iterator[str]:
@@ -74,7 +95,9 @@ def _text_table(table: Table) -> Iterator[str]:
     first = list(islice(rows, _MEASURED_ROWS))
     measure: Callable[[str], int] = len if all("".join(row).isascii() for row in first) else _width
     widths = [max(map(measure, column)) for column in zip(*first, strict=True)]
-    template = "  ".join(f"%{'-' * (side == '<')}{width}s" for side, width in zip(table.align, widths, strict=True))
+    template = "  ".join(
+        f"%{'-' * (side == '<')}{width}s" for side, width in zip(table.align, widths, strict=True)
+    )
     if table.title:
         yield harmless(table.title) + "\n"
     for row in chain(first, rows):
@@ -82,13 +105,25 @@ def _text_table(table: Table) -> Iterator[str]:
             yield (template % tuple(row)).rstrip() + "\n"
         else:
             padded = zip(
-                row, table.align, (" " * (w - _width(c)) for c, w in zip(row, widths, strict=True)), strict=True
+                row,
+                table.align,
+                (" " * (w - _width(c)) for c, w in zip(row, widths, strict=True)),
+                strict=True,
             )
-            yield "  ".join(cell + gap if side == "<" else gap + cell for cell, side, gap in padded).rstrip() + "\n"
+            yield (
+                "  ".join(
+                    cell + gap if side == "<" else gap + cell for cell, side, gap in padded
+                ).rstrip()
+                + "\n"
+            )
 
 
 def _on_one_line(row: Sequence[str]) -> Sequence[str]:
-    return row if "".join(row).isprintable() else [harmless(re.sub(r"\r?\n|\t", " ", cell)) for cell in row]
+    return (
+        row
+        if "".join(row).isprintable()
+        else [harmless(re.sub(r"\r?\n|\t", " ", cell)) for cell in row]
+    )
 
 
 def _width(cell: str) -> int:
@@ -97,7 +132,10 @@ def _width(cell: str) -> int:
         return len(cell)
     from unicodedata import category, east_asian_width
 
-    return sum(0 if category(c) in ("Mn", "Me", "Cf") else 2 if east_asian_width(c) in "WF" else 1 for c in cell)
+    return sum(
+        0 if category(c) in ("Mn", "Me", "Cf") else 2 if east_asian_width(c) in "WF" else 1
+        for c in cell
+    )
 
 
 def _markdown_table(table: Table) -> Iterator[str]:
@@ -112,4 +150,6 @@ def _markdown_table(table: Table) -> Iterator[str]:
 
 
 def _markdown(cell: str) -> str:
-    return "<br>".join(harmless(re.sub(_MARKUP, r"\\\g<0>", line)) for line in re.split(r"\r?\n", cell))
+    return "<br>".join(
+        harmless(re.sub(_MARKUP, r"\\\g<0>", line)) for line in re.split(r"\r?\n", cell)
+    )

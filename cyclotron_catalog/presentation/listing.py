@@ -15,7 +15,9 @@ HEADINGS = ("id", "status", "featured", "title", "final window", "first rubric",
 
 
 def cells(row: dict[str, Any]) -> tuple[str, ...]:
-    reviewed = f"{row['stories_reviewed']}/{row['stories_total']}" if row["stories_total"] else MISSING
+    reviewed = (
+        f"{row['stories_reviewed']}/{row['stories_total']}" if row["stories_total"] else MISSING
+    )
     return (
         row["id"],
         row["status"],
@@ -36,7 +38,11 @@ def chosen_table(rows: Sequence[dict[str, Any]], columns: Sequence[str]) -> Tabl
     def cell(row: dict[str, Any], column: str) -> str:
         if column == "usd_total":
             return dollars(row[column], row["cost_estimated"])
-        return percent(row[column]) if column.endswith(("accuracy", "baseline")) else text(row[column])
+        return (
+            percent(row[column]) if column.endswith(("accuracy", "baseline")) else text(row[column])
+        )
 
-    align = "".join(">" if any(type(row[column]) in (int, float) for row in rows) else "<" for column in columns)
+    align = "".join(
+        ">" if any(type(row[column]) in (int, float) for row in rows) else "<" for column in columns
+    )
     return Table("", columns, ([cell(row, column) for column in columns] for row in rows), align)

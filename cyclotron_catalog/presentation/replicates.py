@@ -8,9 +8,19 @@ from cyclotron_catalog.presentation.blocks import MISSING, Block, Table
 
 
 def replicates(result: Replicates) -> Iterator[Block]:
-    runs = [[s.name, run, say.percent(value)] for s in result.sets for run, value in s.values.items()]
+    runs = [
+        [s.name, run, say.percent(value)] for s in result.sets for run, value in s.values.items()
+    ]
     yield Table("Runs", ["set", "recording", result.metric], runs, "<<>")
-    names = ["runs", "mean", "SD, in points", "95% t interval", "median", "range", "ends 5 points above baseline"]
+    names = [
+        "runs",
+        "mean",
+        "SD, in points",
+        "95% t interval",
+        "median",
+        "range",
+        "ends 5 points above baseline",
+    ]
     columns = [
         [
             str(len(s.values)),
@@ -26,7 +36,11 @@ def replicates(result: Replicates) -> Iterator[Block]:
     yield Table("Summary", ["", *(s.name for s in result.sets)], zip(names, *columns, strict=True))
     if contrast := result.contrast:
         a, b = result.sets
-        test = "exact permutation" if contrast.exact else f"permutation test on {contrast.splits:,} sampled splits,"
+        test = (
+            "exact permutation"
+            if contrast.exact
+            else f"permutation test on {contrast.splits:,} sampled splits,"
+        )
         yield (
             f"{a.name} minus {b.name}: {say.points(contrast.difference)} points "
             f"(95% Welch interval {say.point_range(contrast.interval) if contrast.interval else 'undefined'}), "

@@ -32,7 +32,9 @@ def mark(result: Stats) -> str:
 
 def overview(result: Stats) -> Iterator[Block]:
     first, last = result.cycles
-    lines = [f"{result.id}, cycles {first} to {last}: {result.final.n} of {result.stories} stories scored"]
+    lines = [
+        f"{result.id}, cycles {first} to {last}: {result.final.n} of {result.stories} stories scored"
+    ]
     if result.revealed_only:
         known = say.rate(result.run_accuracy) if result.run_accuracy else "unknown for these cycles"
         lines.append(f"The run's accuracy, on every story: {known}")
@@ -53,12 +55,25 @@ def overview(result: Stats) -> Iterator[Block]:
         row("accuracy", lambda side: say.rate((side.right, side.n, side.accuracy, side.interval))),
         row("balanced accuracy", lambda side: say.percent(side.balanced_accuracy)),
         row("macro F1", lambda side: say.decimal(side.macro_f1)),
-        *(row(f"{c} {field}", of_class(c, field)) for c in result.final.per_class for field in ("precision", "recall")),
+        *(
+            row(f"{c} {field}", of_class(c, field))
+            for c in result.final.per_class
+            for field in ("precision", "recall")
+        ),
     ]
     if any(side.calibration and side.calibration.n < side.n for side in columns.values()):
-        rows.append(row("answers with a confidence", lambda side: str(side.calibration.n if side.calibration else 0)))
+        rows.append(
+            row(
+                "answers with a confidence",
+                lambda side: str(side.calibration.n if side.calibration else 0),
+            )
+        )
     if any(side.calibration for side in columns.values()):
-        figures = {"Brier score": "brier", "ECE": "ece", "ECE if perfectly calibrated": "ece_if_calibrated"}
+        figures = {
+            "Brier score": "brier",
+            "ECE": "ece",
+            "ECE if perfectly calibrated": "ece_if_calibrated",
+        }
         rows += [row(name, calibrated(field)) for name, field in figures.items()]
     yield Table("Scores, with counts and 95% intervals", ["", *columns], rows)
     if result.final_vs_raw:
@@ -67,14 +82,29 @@ def overview(result: Stats) -> Iterator[Block]:
 
 def confusion(name: str, side: SideStats, star: str) -> Table:
     counts = {(cell.gold, cell.answer): cell.stories for cell in side.confusion}
-    answers: list[str | None] = [*side.per_class, *{answer for _, answer in counts if answer is None}]
-    rows = [[gold, *(str(counts.get((gold, answer), 0)) for answer in answers)] for gold in side.per_class]
-    return Table(f"Confusion matrix, {name}{star}", ["gold / answer", *(a or "(abstained)" for a in answers)], rows)
+    answers: list[str | None] = [
+        *side.per_class,
+        *{answer for _, answer in counts if answer is None},
+    ]
+    rows = [
+        [gold, *(str(counts.get((gold, answer), 0)) for answer in answers)]
+        for gold in side.per_class
+    ]
+    return Table(
+        f"Confusion matrix, {name}{star}",
+        ["gold / answer", *(a or "(abstained)" for a in answers)],
+        rows,
+    )
 
 
 def reliability(name: str, calibration: Calibration, star: str) -> Table:
     rows = [
-        [f"{b.low:.1f} to {b.high:.1f}", str(b.n), say.percent(b.confidence), say.percent(b.accuracy)]
+        [
+            f"{b.low:.1f} to {b.high:.1f}",
+            str(b.n),
+            say.percent(b.confidence),
+            say.percent(b.accuracy),
+        ]
         for b in calibration.bins
         if b.n
     ]
@@ -113,5 +143,7 @@ def routing(name: str, calibration: Calibration, star: str) -> Iterator[Table]:
 
 
 def changes(result: Stats) -> str:
-    rubric, head = (say.text(cycles) or "none" for cycles in (result.rubric_changes, result.head_changes))
+    rubric, head = (
+        say.text(cycles) or "none" for cycles in (result.rubric_changes, result.head_changes)
+    )
     return f"The rubric changed at cycles: {rubric}\nThe head changed at cycles: {head}"

@@ -13,7 +13,10 @@ def configuration(settings: Mapping[str, Any]) -> str:
     """As --config takes it."""
     leading = ("engine", "preset")
     ordered = sorted(settings, key=lambda field: (field not in leading, field == "floor", field))
-    fields = {field: "+".join(settings[field]) if field == "columns" else settings[field] for field in ordered}
+    fields = {
+        field: "+".join(settings[field]) if field == "columns" else settings[field]
+        for field in ordered
+    }
     return ",".join(f"{field}={say.text(value)}" for field, value in fields.items() if value != "")
 
 
@@ -43,7 +46,9 @@ def ledger_table(runs: Sequence[Run]) -> Table:
         ]
         for r in runs
     ]
-    return Table("", ["id", "kind", "collection", "trigger", "status", "progress", "took"], rows, "<<<<<>")
+    return Table(
+        "", ["id", "kind", "collection", "trigger", "status", "progress", "took"], rows, "<<<<<>"
+    )
 
 
 def progress(run: Run) -> str:
@@ -63,7 +68,9 @@ def run_blocks(run: Run) -> Iterator[Block]:
 
 def outcome(run: Run) -> Iterator[Block]:
     if run.error:
-        yield run.error + (f" (fingerprint {run.error_fingerprint})" if run.error_fingerprint else "")
+        yield run.error + (
+            f" (fingerprint {run.error_fingerprint})" if run.error_fingerprint else ""
+        )
     if run.result and run.trial:
         yield from _trial(run.result)
     elif not run.result and not run.trial and run.done and run.finished_at:
@@ -104,22 +111,41 @@ def _on_verdicts(result: Document) -> Iterator[Block]:
         ]
         for c in measured
     ]
-    headings = ["N", "agreement (95% interval)", "coverage", "among the answered", "macro F1", "not read"]
+    headings = [
+        "N",
+        "agreement (95% interval)",
+        "coverage",
+        "among the answered",
+        "macro F1",
+        "not read",
+    ]
     most = max(c["verdicts"] for c in measured) or drawn
     up_to = "up to " * any(0 < c["verdicts"] < most for c in measured)
-    yield Table(f"On the verdicts: agreement on {up_to}{most} recorded decisions", headings, rows, ">")
-    notes = ["These are the stories that people happened to decide, not a random sample of the collection."]
+    yield Table(
+        f"On the verdicts: agreement on {up_to}{most} recorded decisions", headings, rows, ">"
+    )
+    notes = [
+        "These are the stories that people happened to decide, not a random sample of the collection."
+    ]
     baseline = say.percent(result["majority_baseline"])
     notes.append(f"Always giving the commonest verdict would agree on {baseline} of all {drawn}.")
     if drawn < result["verdicts_total"]:
-        notes.append(f"They were drawn from {result['verdicts_total']} verdicts (seed {result['seed']}).")
+        notes.append(
+            f"They were drawn from {result['verdicts_total']} verdicts (seed {result['seed']})."
+        )
     notes.append(provenance(result["provenance"]))
     if result["conflicts"]:
-        notes.append(f"Sources conflict on {result['conflicts']} verdicts; the column wins, then the newest recording.")
+        notes.append(
+            f"Sources conflict on {result['conflicts']} verdicts; the column wins, then the newest recording."
+        )
     if result["outside_labels"]:
-        notes.append(f"{result['outside_labels']} verdicts are outside the active labels, and count as misses.")
+        notes.append(
+            f"{result['outside_labels']} verdicts are outside the active labels, and count as misses."
+        )
     if len({c["settings"]["floor"] for c in measured}) > 1:
-        notes.append("Different floors are not tested: weigh coverage against agreement among the answered.")
+        notes.append(
+            "Different floors are not tested: weigh coverage against agreement among the answered."
+        )
     yield "\n".join(notes)
     if result["tests"]:
         tests = [
@@ -151,9 +177,22 @@ def _on_sample(result: Document) -> Iterator[Block]:
         for c in result["configurations"]
     ]
     title = f"On {len(result['sample_ids'])} of the {result['scope']} undecided stories (seed {result['seed']})"
-    headings = ["N", "abstains", "largest share", "entropy, bits", "a story", "pending", "projected", "distribution"]
+    headings = [
+        "N",
+        "abstains",
+        "largest share",
+        "entropy, bits",
+        "a story",
+        "pending",
+        "projected",
+        "distribution",
+    ]
     yield Table(title, headings, rows, ">>>>>>><")
-    unread = [f"{c['lacking_undecided']} for {c['number']}" for c in result["configurations"] if c["lacking_undecided"]]
+    unread = [
+        f"{c['lacking_undecided']} for {c['number']}"
+        for c in result["configurations"]
+        if c["lacking_undecided"]
+    ]
     if unread:
         yield f"Undecided stories that a configuration cannot read, and would leave to people: {', '.join(unread)}."
     if any(c["seconds_per_story"] for c in result["configurations"]):

@@ -39,7 +39,13 @@ def check_recordings(root: str, progress: Callable[[str, int, int], None]) -> li
             except FaultError as error:
                 errors = [error.fault]
         elif os.path.exists(f"{root}/{name}/{FIXTURE}"):
-            warnings = [Fault(RECORDING, "is missing beside a fixture", "restore it from git, or delete the folder")]
+            warnings = [
+                Fault(
+                    RECORDING,
+                    "is missing beside a fixture",
+                    "restore it from git, or delete the folder",
+                )
+            ]
         for severity, faults in [("error", errors), ("warning", warnings)]:
             findings += [Finding(severity, f"{name}/{f.file}", f.problem, f.remedy) for f in faults]
     if len(featured) > 1:
@@ -55,12 +61,20 @@ def _errors(folder: Folder) -> Iterator[Fault]:
     if recording.status == "published":
         yield from publishing_gaps(recording)
     elif recording.featured:
-        yield Fault(RECORDING, f"is featured, but its status is {recording.status}", f"run `unfeature {folder.name}`")
+        yield Fault(
+            RECORDING,
+            f"is featured, but its status is {recording.status}",
+            f"run `unfeature {folder.name}`",
+        )
     upgrade = f"restore it from git, or run `upgrade {folder.name}`"
     if stored := recording.benchmark:
         expected = benchmark(recording.setup.corpus.id, stored.inputs or {})
         if (stored.id, stored.fingerprint) != (expected["id"], expected["fingerprint"]):
-            yield Fault(RECORDING, "has a benchmark id or fingerprint that does not match its inputs", upgrade)
+            yield Fault(
+                RECORDING,
+                "has a benchmark id or fingerprint that does not match its inputs",
+                upgrade,
+            )
     if pin_faults := folder.pin_faults():
         yield from pin_faults
         return
@@ -70,7 +84,11 @@ def _errors(folder: Folder) -> Iterator[Fault]:
         yield error.fault
         return
     # An upgraded recording has story ids that its fixture lacks.
-    differing = [d.n for d, p in zip(derived, predictions, strict=False) if d != (p if d.id else replace(p, id=None))]
+    differing = [
+        d.n
+        for d, p in zip(derived, predictions, strict=False)
+        if d != (p if d.id else replace(p, id=None))
+    ]
     if differing or len(derived) != len(predictions):
         where = f"from cycle {differing[0]}" if differing else "in the number of cycles"
         yield Fault(PREDICTIONS, f"disagrees with the fixture {where}", upgrade)
@@ -81,7 +99,9 @@ def _warnings(recording: Recording) -> Iterator[Fault]:
         return
     if recording.stores_short_final_window:
         problem = f"takes final_window_accuracy from a short window of {recording.results.windows[-1].size} stories"
-        yield Fault(RECORDING, problem, "`list` uses the last full window; add the run again to store that")
+        yield Fault(
+            RECORDING, problem, "`list` uses the last full window; add the run again to store that"
+        )
     final = recording.full_windows[-1]
     accuracy, baseline = final.cyclotron_accuracy, final.majority_baseline
     if accuracy is not None and baseline is not None and accuracy < baseline:

@@ -15,8 +15,15 @@ MAX_ROWS = 1_000_000
 SETTLING_NS = 2 * 10**9
 """The coarsest clock of a common file system. A second edit within one tick could keep the signature."""
 
+StrPath = str | os.PathLike[str]
+
 Changes = Mapping[str, bytes | None]
 """New contents by path inside the catalog. None deletes the file."""
+
+
+def absolute(path: StrPath) -> str:
+    """The path that the user means, with `~` expanded."""
+    return os.path.abspath(os.path.expanduser(path))
 
 
 def read_input(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> bytes:
@@ -58,7 +65,9 @@ def signatures(root: str, paths: list[str]) -> dict[str, int]:
 class File:
     """A file of the catalog as it was at one moment."""
 
-    def __init__(self, data: bytes, signature: int | None = None, failure: str | None = None) -> None:
+    def __init__(
+        self, data: bytes, signature: int | None = None, failure: str | None = None
+    ) -> None:
         import hashlib  # not needed while signatures match
 
         self._data, self._failure = data, failure
@@ -78,7 +87,9 @@ class Snapshot:
 
     def __init__(self, root: str, pending: Changes | None = None) -> None:
         self.root = root
-        self._files = {path: None if data is None else File(data) for path, data in (pending or {}).items()}
+        self._files = {
+            path: None if data is None else File(data) for path, data in (pending or {}).items()
+        }
 
     def get(self, path: str) -> File | None:
         if path not in self._files:
@@ -87,12 +98,16 @@ class Snapshot:
 
     def _take(self, path: str) -> File | None:
         now_ns = time.time_ns()
-        signature = signatures(self.root, [path]).get(path)  # before reading: a later edit then shows as a change
+        signature = signatures(self.root, [path]).get(
+            path
+        )  # before reading: a later edit then shows as a change
         if signature is None:
             return None
         full_path = f"{self.root}/{path}"
         try:
-            data = _read(full_path, MAX_DOCUMENT_BYTES if path.endswith(RECORDING) else MAX_FILE_BYTES)
+            data = _read(
+                full_path, MAX_DOCUMENT_BYTES if path.endswith(RECORDING) else MAX_FILE_BYTES
+            )
             settled = now_ns - os.stat(full_path).st_ctime_ns > SETTLING_NS
         except OSError as error:
             return File(b"", failure=error.strerror)

@@ -5,7 +5,13 @@ from functools import cached_property
 from typing import TypeVar
 
 from cyclotron_catalog.domain import encoding
-from cyclotron_catalog.domain.fixture import Prediction, Scenario, derive_predictions, parse_fixture, parse_predictions
+from cyclotron_catalog.domain.fixture import (
+    Prediction,
+    Scenario,
+    derive_predictions,
+    parse_fixture,
+    parse_predictions,
+)
 from cyclotron_catalog.domain.lifecycle import Fault, impossible_values, publishing_gaps
 from cyclotron_catalog.domain.names import FIXTURE, PREDICTIONS, RECORDING, Document, is_id
 from cyclotron_catalog.domain.recording import view
@@ -39,12 +45,16 @@ class Folder:
             self.document: Document = encoding.parse_object(file.data)
             self.recording = view(self.document)
         except InputError as error:
-            raise self._error(RECORDING, str(error), "mend it in an editor, or restore it from git") from None
+            raise self._error(
+                RECORDING, str(error), "mend it in an editor, or restore it from git"
+            ) from None
         if self.recording.id != name:
             problem = f"has the id {self.recording.id!r}, unlike its folder"
             raise self._error(RECORDING, problem, "rename the folder, or change the id")
         if not is_id(name):
-            raise self._error(RECORDING, "has an invalid id", "use lower-case letters, digits and single hyphens")
+            raise self._error(
+                RECORDING, "has an invalid id", "use lower-case letters, digits and single hyphens"
+            )
 
     @cached_property
     def scenario(self) -> Scenario:
@@ -60,15 +70,23 @@ class Folder:
     @property
     def pins(self) -> dict[str, str | None]:
         pins = {FIXTURE: self.recording.fixture_sha256}
-        return pins | {PREDICTIONS: self.recording.predictions_sha256} if self.recording.predictions_sha256 else pins
+        return (
+            pins | {PREDICTIONS: self.recording.predictions_sha256}
+            if self.recording.predictions_sha256
+            else pins
+        )
 
     def pinned(self, name: str) -> bytes:
         """The bytes of the fixture or the predictions, if they are the ones that the document pins."""
         if name == FIXTURE and self.recording.fixture != FIXTURE:
             problem = f"names the fixture {self.recording.fixture!r}"
-            raise self._error(RECORDING, problem, f"the fixture must be {FIXTURE}, in the same folder")
+            raise self._error(
+                RECORDING, problem, f"the fixture must be {FIXTURE}, in the same folder"
+            )
         key, pin = f"{name.partition('.')[0]}_sha256", self.pins[name]
-        remedy = _RESTORE if name == FIXTURE else f"restore it from git, or run `upgrade {self.name}`"
+        remedy = (
+            _RESTORE if name == FIXTURE else f"restore it from git, or run `upgrade {self.name}`"
+        )
         file = self.files.get(f"{self.name}/{name}")
         if file is None:
             raise self._error(name, f"is missing, but {key} needs it", remedy)
@@ -96,7 +114,11 @@ class Folder:
         return faults
 
     def publishing_faults(self) -> list[Fault]:
-        return [*publishing_gaps(self.recording), *impossible_values(self.document, self.recording), *self.pin_faults()]
+        return [
+            *publishing_gaps(self.recording),
+            *impossible_values(self.document, self.recording),
+            *self.pin_faults(),
+        ]
 
     def rewritten(self, document: Document) -> dict[str, bytes]:
         """The change that stores `document`. An equal document is no change, however its file is laid out."""

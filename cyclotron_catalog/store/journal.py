@@ -28,8 +28,13 @@ class Step(msgspec.Struct):
 
 def plan(root: str, changes: Changes) -> list[Step]:
     """The steps that change something, in the order given but with each recording.json last."""
-    steps = [Step(path, _hash(root, path), None if data is None else sha256(data)) for path, data in changes.items()]
-    return sorted((s for s in steps if s.before != s.after), key=lambda step: step.path.endswith(RECORDING))
+    steps = [
+        Step(path, _hash(root, path), None if data is None else sha256(data))
+        for path, data in changes.items()
+    ]
+    return sorted(
+        (s for s in steps if s.before != s.after), key=lambda step: step.path.endswith(RECORDING)
+    )
 
 
 def commit(root: str, steps: list[Step], changes: Changes) -> None:
@@ -96,7 +101,9 @@ def _finish(root: str, steps: list[Step]) -> None:
                 sync_folder(str(folder))
         Path(root, layout.PLAN).unlink()
     except OSError as error:
-        raise StorageError(f"{error}. The change is saved in {journal}, and the next command finishes it") from None
+        raise StorageError(
+            f"{error}. The change is saved in {journal}, and the next command finishes it"
+        ) from None
     shutil.rmtree(journal, ignore_errors=True)
 
 

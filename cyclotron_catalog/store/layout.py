@@ -17,13 +17,22 @@ LOCK = f"{LOCAL}/lock"
 JOURNAL = f"{LOCAL}/journal"
 PLAN = f"{JOURNAL}/plan.json"
 COLLECTIONS, LEDGER = OWN_FOLDERS = ("_collections", "_ledger")
-COLLECTION, STORIES, SETTINGS, DECISIONS = "collection.json", "stories.jsonl", "settings.json", "decisions"
+COLLECTION, STORIES, SETTINGS, DECISIONS = (
+    "collection.json",
+    "stories.jsonl",
+    "settings.json",
+    "decisions",
+)
 ATTRIBUTES = ".gitattributes"
 
 
 def recording_folders(root: str) -> list[str]:
     """Every name that could be a recording's folder, in no order."""
-    return [name for name in os.listdir(root) if name[0] not in "._" and name.isprintable() and name != "lost+found"]
+    return [
+        name
+        for name in os.listdir(root)
+        if name[0] not in "._" and name.isprintable() and name != "lost+found"
+    ]
 
 
 def folders(root: str) -> list[str]:
@@ -40,7 +49,11 @@ def files_in(root: str, folder: str) -> list[str]:
     paths = []
     for name in collection_names(root):
         home = f"{COLLECTIONS}/{name}"
-        paths += [*files_of(home), f"{home}/{SETTINGS}", *(f"{home}/{DECISIONS}/{b}" for b in batches(root, name))]
+        paths += [
+            *files_of(home),
+            f"{home}/{SETTINGS}",
+            *(f"{home}/{DECISIONS}/{b}" for b in batches(root, name)),
+        ]
     return paths
 
 
@@ -65,7 +78,9 @@ def batches(root: str, collection: str) -> list[str]:
 
 
 def _numbered(folder: str, suffix: str) -> list[str]:
-    return sorted(n for n in _listed(folder) if n[:8].isdecimal() and n.endswith(suffix) and n.isprintable())
+    return sorted(
+        n for n in _listed(folder) if n[:8].isdecimal() and n.endswith(suffix) and n.isprintable()
+    )
 
 
 def _listed(folder: str) -> list[str]:
@@ -86,10 +101,18 @@ def require_catalog(root: str) -> None:
     if os.path.isdir(f"{root}/{LOCAL}"):
         return
     if not os.path.isdir(root):
-        raise NotFoundError(f"the catalog {root} does not exist; check --catalog, or start one with `add` or `import`")
+        raise NotFoundError(
+            f"the catalog {root} does not exist; check --catalog, or start one with `add` or `import`"
+        )
     names = recording_folders(root)
-    if names and not any(holds_recording(root, name) for name in names) and not os.path.isdir(f"{root}/{COLLECTIONS}"):
-        raise NotFoundError(f"{root} is not a catalog: no folder in it holds a {RECORDING}; check --catalog")
+    if (
+        names
+        and not any(holds_recording(root, name) for name in names)
+        and not os.path.isdir(f"{root}/{COLLECTIONS}")
+    ):
+        raise NotFoundError(
+            f"{root} is not a catalog: no folder in it holds a {RECORDING}; check --catalog"
+        )
 
 
 def existing(root: str, recording_id: str) -> str:
@@ -111,7 +134,9 @@ def unknown_recording(root: str, recording_id: str) -> NotFoundError:
 def read_only_part(root: str) -> str | None:
     """The first path that a change needs and this user cannot write. One command run with sudo can leave one."""
     paths = (root, f"{root}/{LOCAL}", f"{root}/{INDEX}", f"{root}/{LOCK}")
-    return next((path for path in paths if not os.access(path, os.W_OK) and os.path.exists(path)), None)
+    return next(
+        (path for path in paths if not os.access(path, os.W_OK) and os.path.exists(path)), None
+    )
 
 
 def is_writable(root: str) -> bool:

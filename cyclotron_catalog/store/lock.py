@@ -13,7 +13,9 @@ _QUIET_WAIT_S = 2.0
 
 
 @contextmanager
-def locked(path: str, purpose: str, timeout_s: float, warn: Callable[[str], None]) -> Iterator[None]:
+def locked(
+    path: str, purpose: str, timeout_s: float, warn: Callable[[str], None]
+) -> Iterator[None]:
     lock, note = FileLock(path), Path(f"{path}.holder")
 
     def acquire(seconds: float) -> bool:
@@ -29,7 +31,9 @@ def locked(path: str, purpose: str, timeout_s: float, warn: Callable[[str], None
     if not acquire(min(_QUIET_WAIT_S, timeout_s)):
         warn(f"waiting up to {timeout_s:g} s for the lock {path}, held by {holder()}")
         if not acquire(max(0.0, timeout_s - _QUIET_WAIT_S)):
-            raise BusyError(f"gave up on the lock {path} after {timeout_s:g} s: {holder()} holds it; try again later")
+            raise BusyError(
+                f"gave up on the lock {path} after {timeout_s:g} s: {holder()} holds it; try again later"
+            )
     try:
         with suppress(OSError):
             note.write_text(f"process {os.getpid()} ({purpose})", "utf-8", "replace")

@@ -14,7 +14,9 @@ def publish(folder: Folder, featured: bool, rivals: Iterable[Folder]) -> Changes
     """`rivals` lose their featured flag, before this recording gains it."""
     recording = folder.recording
     if recording.status == "retired":
-        raise RefusedError(f"cannot publish {folder.name}: it is retired; run `unpublish {folder.name}` first")
+        raise RefusedError(
+            f"cannot publish {folder.name}: it is retired; run `unpublish {folder.name}` first"
+        )
     if faults := folder.publishing_faults():
         raise RefusedError(bullets(f"cannot publish {folder.name}", faults))
     changes: dict[str, bytes | None] = {}
@@ -36,7 +38,10 @@ def _moved(folder: Folder, status: str, featured: bool) -> dict[str, bytes]:
 
 
 def description(
-    title: str | None, summary: str | None, notices: Sequence[str] | None, tags: Sequence[str] | None
+    title: str | None,
+    summary: str | None,
+    notices: Sequence[str] | None,
+    tags: Sequence[str] | None,
 ) -> Document:
     """The descriptive fields that were given, as recording.json holds them."""
     fields = {
@@ -53,7 +58,11 @@ def _texts(values: Sequence[str]) -> list[str]:
 
 
 def edit(
-    folder: Folder, fields: Document, add_notices: Sequence[str], add_tags: Sequence[str], remove_tags: Sequence[str]
+    folder: Folder,
+    fields: Document,
+    add_notices: Sequence[str],
+    add_tags: Sequence[str],
+    remove_tags: Sequence[str],
 ) -> Changes:
     document = folder.document | fields
     tags, removed = document.get("tags") or [], _texts(remove_tags)
@@ -64,7 +73,9 @@ def edit(
         None,
         None,
         [*(document.get("notice") or []), *_texts(add_notices)] if add_notices else None,
-        [tag for tag in (*tags, *_texts(add_tags)) if tag not in removed] if add_tags or removed else None,
+        [tag for tag in (*tags, *_texts(add_tags)) if tag not in removed]
+        if add_tags or removed
+        else None,
     )
     if folder.recording.status == "published":
         gaps_before = set(publishing_gaps(folder.recording))

@@ -5,17 +5,18 @@ from typing import TypeVar
 
 import msgspec
 
+from cyclotron_catalog.domain.collections import CollectedStory, Collection, Decision
 from cyclotron_catalog.domain.encoding import parse_object, parsing
 from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.trials import LIVE, Collection, Decision, Run, Story, TrialResult, WorkerResult
+from cyclotron_catalog.domain.trials import LIVE, Run, TrialResult, WorkerResult
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.store import layout
 from cyclotron_catalog.store.files import Snapshot
 from cyclotron_catalog.store.folder import FaultError
 
 T = TypeVar("T")
-Row = TypeVar("Row", Story, Decision)
+Row = TypeVar("Row", CollectedStory, Decision)
 
 
 def path_of(collection: str, name: str) -> str:
@@ -26,8 +27,8 @@ def read_collection(files: Snapshot, name: str) -> Collection:
     return _document(files, path_of(name, layout.COLLECTION), Collection)
 
 
-def read_stories(files: Snapshot, name: str) -> list[Story]:
-    return _rows(files, path_of(name, layout.STORIES), Story)
+def read_stories(files: Snapshot, name: str) -> list[CollectedStory]:
+    return _rows(files, path_of(name, layout.STORIES), CollectedStory)
 
 
 def read_settings(files: Snapshot, name: str) -> dict[str, Document]:
@@ -69,7 +70,9 @@ def _rows(files: Snapshot, path: str, shape: type[Row]) -> list[Row]:
     try:
         data = _data(files, path)
         with parsing(data=data):
-            rows: list[Row] = msgspec.json.Decoder(shape).decode_lines(data.removeprefix(codecs.BOM_UTF8))
+            rows: list[Row] = msgspec.json.Decoder(shape).decode_lines(
+                data.removeprefix(codecs.BOM_UTF8)
+            )
             if len({row.id for row in rows}) < len(rows):
                 raise ValueError("an id appears twice")
     except InputError as error:

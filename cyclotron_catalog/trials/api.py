@@ -12,7 +12,13 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.names import DEFAULT_MAX_VERDICTS, DEFAULT_SAMPLE, Document, valid_id
 from cyclotron_catalog.domain.trials import LIVE, Run
-from cyclotron_catalog.errors import CatalogError, InputError, NotFoundError, RefusedError, StorageError
+from cyclotron_catalog.errors import (
+    CatalogError,
+    InputError,
+    NotFoundError,
+    RefusedError,
+    StorageError,
+)
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.freshness import EVERYTHING
 from cyclotron_catalog.store import layout, trial_files
@@ -54,7 +60,9 @@ class Preview(NamedTuple):
 
 def require_worker(worker: str) -> None:
     if worker not in TRIALS:
-        raise InputError(f"the worker {worker!r} cannot be trialled or run; the workers are: {', '.join(TRIALS)}")
+        raise InputError(
+            f"the worker {worker!r} cannot be trialled or run; the workers are: {', '.join(TRIALS)}"
+        )
 
 
 class Trials:
@@ -77,7 +85,9 @@ class Trials:
         earlier = collection.current(Snapshot(self._root), valid_id(name))
         id_column = id_column or (earlier.id_column if earlier else "id")
         source = collection.Source(Path(os.path.expanduser(file)), id_column, decision_column)
-        new = collection.Addition(source, labels or {}, decision_column, none_label, corpus_ids, label_provenance)
+        new = collection.Addition(
+            source, labels or {}, decision_column, none_label, corpus_ids, label_provenance
+        )
 
         def work(session: Session) -> None:
             session.commit(collection.merged(session.db, self._root, name, new, self._index.warn))
@@ -87,12 +97,18 @@ class Trials:
 
     def collections(self, name: str | None = None) -> list[Document]:
         """A row for each collection, or the one named, with its verdicts counted by provenance."""
-        return self._index.survey(EVERYTHING, lambda db: summaries(db, name and known_collection(self._root, name)))
+        return self._index.survey(
+            EVERYTHING, lambda db: summaries(db, name and known_collection(self._root, name))
+        )
 
     def preview(self, name: str, config: Config | None = None, *, worker: str = DECIDE) -> Preview:
         """The settings that `config` resolves to, and what would be pending under them. Writes nothing."""
         (decider,) = self._deciders(name, [config], worker)
-        backlog, settings, (pending, outdated) = decider.backlog, decider.configuration.settings, decider.work
+        backlog, settings, (pending, outdated) = (
+            decider.backlog,
+            decider.configuration.settings,
+            decider.work,
+        )
         lacking = len(backlog.undecided) - len(decider.candidates)
         saved, obstacle = settings == backlog.saved.get(worker), decider.obstacle(decider.lessons)
         return Preview(name, settings, saved, len(pending), len(outdated), lacking, obstacle)
@@ -105,10 +121,14 @@ class Trials:
         """Save the trial's configuration `number`, counted from 1, as its collection's settings."""
         run = self.run(run_id)
         if not run.trial or not run.result:
-            raise RefusedError(f"{run_id} is not a trial with a result: it is a {run.status} {run.kind}")
+            raise RefusedError(
+                f"{run_id} is not a trial with a result: it is a {run.status} {run.kind}"
+            )
         measured = run.result["configurations"]
         if not 1 <= number <= len(measured):
-            raise InputError(f"the trial {run_id} has the configurations 1 to {len(measured)}, not {number}")
+            raise InputError(
+                f"the trial {run_id} has the configurations 1 to {len(measured)}, not {number}"
+            )
         return self._save(run.collection, measured[number - 1]["settings"], run.worker, exact=True)
 
     def run_trial(
@@ -134,12 +154,20 @@ class Trials:
         return self._submit(deciders, request, worker, trial=True, trigger=trigger, queue=queue)
 
     def run_worker(
-        self, name: str, *, refit: bool = False, queue: bool = False, trigger: str = "python", worker: str = DECIDE
+        self,
+        name: str,
+        *,
+        refit: bool = False,
+        queue: bool = False,
+        trigger: str = "python",
+        worker: str = DECIDE,
     ) -> Run:
         """Decide the pending stories under the saved settings. `refit` also redoes those from an older fit."""
         deciders = self._deciders(name, [None], worker)
         require_ready(deciders[0])
-        return self._submit(deciders, {"refit": refit}, worker, trial=False, trigger=trigger, queue=queue)
+        return self._submit(
+            deciders, {"refit": refit}, worker, trial=False, trigger=trigger, queue=queue
+        )
 
     def run_next(self) -> Run | None:
         """Execute the oldest queued run, as `runner --once` does. None if there is nothing to claim."""
@@ -173,7 +201,9 @@ class Trials:
 
     def ledger(self, collection: str | None = None, *, limit: int | None = None) -> list[Run]:
         """Trials and worker runs, newest first."""
-        condition = "collection = coalesce(?, collection) ORDER BY created_at DESC LIMIT coalesce(?, -1)"
+        condition = (
+            "collection = coalesce(?, collection) ORDER BY created_at DESC LIMIT coalesce(?, -1)"
+        )
         runs = self._ledger(lambda db: history.runs(db, condition, collection, limit))
         if collection is not None and not runs:
             known_collection(self._root, collection)
@@ -186,7 +216,9 @@ class Trials:
         """A queued run ends at once. A running one ends after its current batch."""
         from cyclotron_catalog.trials.ledger import cancel
 
-        return self._index.write(f"ledger cancel {run_id}", history.SCOPE, lambda session: cancel(session, run_id))
+        return self._index.write(
+            f"ledger cancel {run_id}", history.SCOPE, lambda session: cancel(session, run_id)
+        )
 
     def _ledger(self, query: Callable[[sqlite3.Connection], T]) -> T:
         running = self._index.read(history.SCOPE, lambda db: history.runs(db, "status = 'running'"))
@@ -205,23 +237,44 @@ class Trials:
         self._index.write(f"worker settings {name}", EVERYTHING, work)
         return self.preview(name, worker=worker)
 
-    def _deciders(self, name: str, configs: Sequence[Config | None], worker: str, exact: bool = False) -> list[Decider]:
-        deciders = self._index.survey(EVERYTHING, lambda db: self._resolved(db, name, configs, worker, exact))
+    def _deciders(
+        self, name: str, configs: Sequence[Config | None], worker: str, exact: bool = False
+    ) -> list[Decider]:
+        deciders = self._index.survey(
+            EVERYTHING, lambda db: self._resolved(db, name, configs, worker, exact)
+        )
         for recording in sorted({decider.unlinked_recording or "" for decider in deciders} - {""}):
-            self._index.warn(f"{recording} is not of a corpus linked to {name}, so only story ids tie the two together")
+            self._index.warn(
+                f"{recording} is not of a corpus linked to {name}, so only story ids tie the two together"
+            )
         return deciders
 
     def _resolved(
-        self, db: sqlite3.Connection, name: str, configs: Sequence[Config | None], worker: str, exact: bool
+        self,
+        db: sqlite3.Connection,
+        name: str,
+        configs: Sequence[Config | None],
+        worker: str,
+        exact: bool,
     ) -> list[Decider]:
         """An `exact` configuration was resolved earlier, and takes nothing from the settings that are saved now."""
         require_worker(worker)
         backlog = Backlog(db, self._root, name)
         saved = {} if exact else backlog.saved.get(worker, {})
-        return [Decider(db, self._root, backlog, resolve(config, saved, backlog.about)) for config in configs]
+        return [
+            Decider(db, self._root, backlog, resolve(config, saved, backlog.about))
+            for config in configs
+        ]
 
     def _submit(
-        self, deciders: list[Decider], request: Document, worker: str, *, trial: bool, trigger: str, queue: bool
+        self,
+        deciders: list[Decider],
+        request: Document,
+        worker: str,
+        *,
+        trial: bool,
+        trigger: str,
+        queue: bool,
     ) -> Run:
         """A run in the foreground is queued and claimed under one lock, so that no runner takes it in between."""
         from cyclotron_catalog.trials import ledger
@@ -229,7 +282,9 @@ class Trials:
         _require_modules(deciders)
         self._require_writable()
         name = deciders[0].backlog.name
-        request = request | {"configurations": [decider.configuration.settings for decider in deciders]}
+        request = request | {
+            "configurations": [decider.configuration.settings for decider in deciders]
+        }
 
         def work(session: Session) -> tuple[Run, BaseFileLock | None]:
             run = ledger.enqueue(session, worker, name, trial, trigger, request)
@@ -240,7 +295,9 @@ class Trials:
 
     def _require_writable(self) -> None:
         if not layout.is_writable(self._root):
-            raise StorageError(f"cannot add to the ledger of {self._root}: it is read-only for this user")
+            raise StorageError(
+                f"cannot add to the ledger of {self._root}: it is read-only for this user"
+            )
 
     def _execute(self, run: Run, slot: BaseFileLock, deciders: list[Decider] | None = None) -> Run:
         from cyclotron_catalog.trials.runner import Execution
@@ -248,11 +305,15 @@ class Trials:
         execution = Execution(self._index, run)
 
         def work() -> Document:
-            ready = deciders or self._deciders(run.collection, run.request["configurations"], run.worker, exact=True)
+            ready = deciders or self._deciders(
+                run.collection, run.request["configurations"], run.worker, exact=True
+            )
             _require_modules(ready)
             if run.trial:
                 return TRIALS[run.worker](ready, run.request, execution.checkpoint)
-            return run_worker(ready[0], run.id, run.request["refit"], execution.checkpoint, execution.save)
+            return run_worker(
+                ready[0], run.id, run.request["refit"], execution.checkpoint, execution.save
+            )
 
         try:
             return execution.execute(work)

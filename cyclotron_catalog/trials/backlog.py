@@ -15,7 +15,10 @@ from cyclotron_catalog.store.files import Snapshot
 class Backlog:
     def __init__(self, db: sqlite3.Connection, root: str, name: str) -> None:
         files = Snapshot(root)
-        self.name, self.about = known_collection(root, name), trial_files.read_collection(files, name)
+        self.name, self.about = (
+            known_collection(root, name),
+            trial_files.read_collection(files, name),
+        )
         self.saved = trial_files.read_settings(files, name)
         self.stories = {story.id: story.fields for story in trial_files.read_stories(files, name)}
         query = "SELECT story_id, label, label_provenance, conflict FROM verdicts WHERE collection = ? ORDER BY 1"
@@ -24,23 +27,31 @@ class Backlog:
         self.provenance = _by_provenance((source, 1) for _, _, source, _ in verdicts)
         self.conflicts = sum(conflict for *_, conflict in verdicts)
         self.undecided = [story for story in self.stories if story not in self.verdicts]
-        self.labels = self.about.labels or dict.fromkeys(sorted(filter(None, set(self.verdicts.values()))), "")
+        self.labels = self.about.labels or dict.fromkeys(
+            sorted(filter(None, set(self.verdicts.values()))), ""
+        )
         # Oldest first, so the latest stays. This is the table's own order, and so faster than the decisions view.
         query = "SELECT story_id, stamp, fit FROM decision_log WHERE collection = ? ORDER BY story_id, batch"
         stamped = db.execute(query, (name,))
-        self.stamps: dict[str, tuple[str, str | None]] = {story: (stamp, fit) for story, stamp, fit in stamped}
+        self.stamps: dict[str, tuple[str, str | None]] = {
+            story: (stamp, fit) for story, stamp, fit in stamped
+        }
 
 
 def known_collection(root: str, name: str) -> str:
     names = layout.collection_names(root)
     if not is_id(name) or name not in names:
-        raise NotFoundError(f"no collection {name!r} in {root}{suggestion(name, names, '`collection add` makes one')}")
+        raise NotFoundError(
+            f"no collection {name!r} in {root}{suggestion(name, names, '`collection add` makes one')}"
+        )
     return name
 
 
 def summaries(db: sqlite3.Connection, only: str | None) -> list[Document]:
     rows = []
-    for about in queries.select(db, "SELECT * FROM collections WHERE name = coalesce(?, name) ORDER BY name", only):
+    for about in queries.select(
+        db, "SELECT * FROM collections WHERE name = coalesce(?, name) ORDER BY name", only
+    ):
         name, declared = about["name"], json.loads(about["labels"])
         groups = db.execute(
             "SELECT label, label_provenance, count(*), sum(conflict) FROM verdicts WHERE collection = ? GROUP BY 1, 2",
@@ -58,7 +69,9 @@ def summaries(db: sqlite3.Connection, only: str | None) -> list[Document]:
                 "stories": about["stories"],
                 "verdicts": sum(count for _, _, count, _ in groups),
                 "conflicts": sum(conflicts for *_, conflicts in groups),
-                "outside_labels": sum(count for label, _, count, _ in groups if label and label not in labels),
+                "outside_labels": sum(
+                    count for label, _, count, _ in groups if label and label not in labels
+                ),
                 "labels": labels,
                 "review_queue": review_queue,
                 "last_run": last_run,

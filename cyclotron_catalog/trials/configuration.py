@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from cyclotron_catalog.domain.collections import Collection
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.trials import Collection
 from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.ingest.tabular import key
 from cyclotron_catalog.store import layout
@@ -29,11 +29,18 @@ class Configuration(NamedTuple):
     @property
     def settings(self) -> Document:
         """Every field, as it is saved."""
-        common = {"engine": self.engine, "preset": self.preset, "columns": list(self.columns), "floor": self.floor}
+        common = {
+            "engine": self.engine,
+            "preset": self.preset,
+            "columns": list(self.columns),
+            "floor": self.floor,
+        }
         return common | dict(self.options)
 
 
-def resolve(config: Config | None, saved: Mapping[str, Any], collection: Collection) -> Configuration:
+def resolve(
+    config: Config | None, saved: Mapping[str, Any], collection: Collection
+) -> Configuration:
     given, saved = _fields(config or {}), _fields(saved)
     saved_name = str(saved.get("engine", DEFAULT_ENGINE)).lower()
     name = str(given.get("engine", saved_name)).lower()
@@ -48,7 +55,9 @@ def resolve(config: Config | None, saved: Mapping[str, Any], collection: Collect
 
     preset = str(fields.get("preset", engine.presets[0]))
     if preset not in engine.presets:
-        raise InputError(f"the {name} engine has no preset {preset!r}; choose from {', '.join(engine.presets)}")
+        raise InputError(
+            f"the {name} engine has no preset {preset!r}; choose from {', '.join(engine.presets)}"
+        )
     options = {field: fields.get(field, default) for field, default in engine.options.items()}
     for field in (field for field, value in options.items() if value is None):
         raise InputError(f"the {name} engine needs {field}=..., as in engine={name},{field}=NAME")
@@ -74,17 +83,23 @@ def _fields(config: Config) -> dict[str, Any]:
 
 def _columns(value: object, collection: Collection, *, needed: bool) -> tuple[str, ...]:
     named = value if isinstance(value, list | tuple) else str(value).split("+") if value else []
-    columns = [key(str(name)) for name in named] or [name for name in DEFAULT_COLUMNS if name in collection.columns]
+    columns = [key(str(name)) for name in named] or [
+        name for name in DEFAULT_COLUMNS if name in collection.columns
+    ]
     available = f"it has {', '.join(collection.columns) or 'none'}"
     for column in columns:
         if column in (collection.decision_column, *collection.former_decision_columns):
-            raise InputError(f"{column} is a decision column; an engine that read it would be given the answer")
+            raise InputError(
+                f"{column} is a decision column; an engine that read it would be given the answer"
+            )
         if column not in collection.columns:
             raise InputError(
                 f"the collection has no column {column!r}{suggestion(column, collection.columns, available)}"
             )
     if needed and not columns:
-        raise InputError(f"the collection has neither title nor text, so name the columns=A+B to read; {available}")
+        raise InputError(
+            f"the collection has neither title nor text, so name the columns=A+B to read; {available}"
+        )
     return tuple(dict.fromkeys(columns))
 
 

@@ -50,27 +50,44 @@ class Models:
 class Decider:
     """Making one validates the configuration against the collection, and loads no model."""
 
-    def __init__(self, db: sqlite3.Connection, root: str, backlog: Backlog, configuration: Configuration) -> None:
-        self.backlog, self.configuration, self.engine = backlog, configuration, engines.find(configuration.engine)
+    def __init__(
+        self, db: sqlite3.Connection, root: str, backlog: Backlog, configuration: Configuration
+    ) -> None:
+        self.backlog, self.configuration, self.engine = (
+            backlog,
+            configuration,
+            engines.find(configuration.engine),
+        )
         self.learns = configuration.preset in self.engine.learning_presets
         self.stored: dict[str, Answer] | None = None
         self.unlinked_recording: str | None = None
         if self.engine is Replay:
             recording = configuration.options["recording"]
             self.stored = Replay.stored(db, root, recording, configuration.preset)
-            if configuration.floor and any(label and score is None for label, score in self.stored.values()):
-                raise InputError(f"{recording} has answers without a probability, so it can take no floor but 0")
-            corpus = db.execute("SELECT corpus_id, corpus_sha256 FROM recordings WHERE id = ?", (recording,)).fetchone()
+            if configuration.floor and any(
+                label and score is None for label, score in self.stored.values()
+            ):
+                raise InputError(
+                    f"{recording} has answers without a probability, so it can take no floor but 0"
+                )
+            corpus = db.execute(
+                "SELECT corpus_id, corpus_sha256 FROM recordings WHERE id = ?", (recording,)
+            ).fetchone()
             if set(corpus).isdisjoint(backlog.about.corpus_ids + backlog.about.file_hashes):
                 self.unlinked_recording = recording
 
     def texts(self, stories: Sequence[str]) -> list[str]:
         """What the engine reads of each story: the columns that are not blank, a line each."""
         fields = self.backlog.stories
-        cells = [[fields[story].get(column, "") for story in stories] for column in self.configuration.columns]
+        cells = [
+            [fields[story].get(column, "") for story in stories]
+            for column in self.configuration.columns
+        ]
         if len(cells) == 1:
             return cells[0]
-        return ["\n".join(filter(None, row)) for row in zip(*cells, strict=True)] or [""] * len(stories)
+        return ["\n".join(filter(None, row)) for row in zip(*cells, strict=True)] or [""] * len(
+            stories
+        )
 
     def examples(self, lessons: Sequence[str]) -> list[Example]:
         return list(zip(self.texts(lessons), map(self.backlog.verdicts.get, lessons), strict=True))
@@ -80,7 +97,9 @@ class Decider:
         if self.stored is not None:
             return [story for story in stories if story in self.stored]
         columns, fields = set(self.configuration.columns), self.backlog.stories
-        return [story for story in stories if story in fields and not columns.isdisjoint(fields[story])]
+        return [
+            story for story in stories if story in fields and not columns.isdisjoint(fields[story])
+        ]
 
     def decide(self, answers: Iterable[Answer]) -> list[str | None]:
         """An answer is kept only when its score is above the floor and its label is active.
@@ -130,20 +149,30 @@ class Decider:
         if (stored := self.stored) is not None:
             return lambda stories: [stored[story] for story in stories]
         labels, examples = dict(self.backlog.labels), self.examples(lessons)
-        classify = models.timed(models.get(self).classifier, self.configuration.preset, labels, examples)
+        classify = models.timed(
+            models.get(self).classifier, self.configuration.preset, labels, examples
+        )
 
         def answer(stories: Sequence[str]) -> Sequence[Answer]:
             given = models.timed(lambda texts: list(classify(texts)), self.texts(stories))
-            answers = [(label, float(score)) for label, score in given if score is not None and 0 <= score <= 1]
+            answers = [
+                (label, float(score))
+                for label, score in given
+                if score is not None and 0 <= score <= 1
+            ]
             if not len(given) == len(answers) == len(stories):
-                raise InputError(f"the {self.configuration.engine} engine must give each text a score from 0 to 1")
+                raise InputError(
+                    f"the {self.configuration.engine} engine must give each text a score from 0 to 1"
+                )
             return answers
 
         return answer
 
     @cached_property
     def _identity(self) -> bytes:
-        version = self.engine.version(self.configuration.options) if self.stored is None else self.stored
+        version = (
+            self.engine.version(self.configuration.options) if self.stored is None else self.stored
+        )
         return fingerprint([self.configuration.settings, self.backlog.labels, version]).encode()
 
     def stamps(self, stories: Sequence[str]) -> list[str]:
@@ -161,9 +190,15 @@ class Decider:
         """The pending stories, and those whose decision stands but came from a fit on other verdicts."""
         stamped = self.backlog.stamps
         seen = [story for story in self.candidates if story in stamped]
-        standing = {story for story, stamp in zip(seen, self.stamps(seen), strict=True) if stamped[story][0] == stamp}
+        standing = {
+            story
+            for story, stamp in zip(seen, self.stamps(seen), strict=True)
+            if stamped[story][0] == stamp
+        }
         pending = [story for story in self.candidates if story not in standing]
-        return pending, [story for story in seen if story in standing and stamped[story][1] != self.fit]
+        return pending, [
+            story for story in seen if story in standing and stamped[story][1] != self.fit
+        ]
 
 
 def batches(stories: Sequence[str]) -> Iterator[Sequence[str]]:

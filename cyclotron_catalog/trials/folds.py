@@ -7,7 +7,9 @@ from collections.abc import Mapping, Sequence
 FOLDS = 5
 
 
-def assign(verdicts: Mapping[str, str | None], readings: Sequence[Sequence[str]], seed: int) -> dict[str, int]:
+def assign(
+    verdicts: Mapping[str, str | None], readings: Sequence[Sequence[str]], seed: int
+) -> dict[str, int]:
     """Each story's fold. A reading is a text for each story; stories that share one in any reading stay together."""
     leader = {story: story for story in verdicts}
 

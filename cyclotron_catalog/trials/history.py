@@ -24,5 +24,9 @@ def runs(db: sqlite3.Connection, condition: str, *parameters: object) -> list[Ru
 def find(db: sqlite3.Connection, run_id: str) -> Run:
     for run in runs(db, "id = ?", run_id):
         return run
-    hint = suggestion(run_id, [known for (known,) in db.execute("SELECT id FROM ledger")], "`ledger list` shows them")
+    hint = suggestion(
+        run_id,
+        [known for (known,) in db.execute("SELECT id FROM ledger")],
+        "`ledger list` shows them",
+    )
     raise NotFoundError(f"no run {run_id!r} in the ledger{hint}")

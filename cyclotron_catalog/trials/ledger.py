@@ -27,11 +27,20 @@ from cyclotron_catalog.trials.history import find, runs
 LEASE_S = 60.0
 
 
-def enqueue(session: Session, worker: str, collection: str, trial: bool, trigger: str, request: Document) -> Run:
+def enqueue(
+    session: Session, worker: str, collection: str, trial: bool, trigger: str, request: Document
+) -> Run:
     """The partial unique index judges within this index, and the slot's file lock across indexes."""
     now = datetime.now(UTC)
     run = Run(
-        f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}", worker, collection, trial, trigger, "queued", _now(), request
+        f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}",
+        worker,
+        collection,
+        trial,
+        trigger,
+        "queued",
+        _now(),
+        request,
     )
     close_abandoned(session)
     busy = f"the {worker} worker is busy on {collection}"
@@ -39,9 +48,13 @@ def enqueue(session: Session, worker: str, collection: str, trial: bool, trigger
         with session.transaction() as connection:
             connection.execute(ledger.insert().values(ledger_values(run)))
             if _is_held(session.root, run):
-                raise BusyError(f"{busy}: {_holder(session.root, run)} is still executing; wait for it, or stop it")
+                raise BusyError(
+                    f"{busy}: {_holder(session.root, run)} is still executing; wait for it, or stop it"
+                )
     except IntegrityError:
-        (holder,) = runs(session.db, f"worker = ? AND collection = ? AND status IN {LIVE}", worker, collection)
+        (holder,) = runs(
+            session.db, f"worker = ? AND collection = ? AND status IN {LIVE}", worker, collection
+        )
         raise BusyError(
             f"{busy}: the {holder.kind} {holder.id} is {holder.status}; wait for it, or run `ledger cancel {holder.id}`"
         ) from None
@@ -55,7 +68,13 @@ def claim(session: Session, run: Run) -> tuple[Run, BaseFileLock] | None:
         return None
     try:
         Path(f"{slot.lock_file}.holder").write_text(f"the run {run.id} (process {os.getpid()})")
-        update(session, run.id, status="running", started_at=_now(), lease_expires=time.time() + LEASE_S)
+        update(
+            session,
+            run.id,
+            status="running",
+            started_at=_now(),
+            lease_expires=time.time() + LEASE_S,
+        )
         return find(session.db, run.id), slot
     except BaseException:
         slot.release()
@@ -84,8 +103,15 @@ def leased(session: Session, run: Run) -> Run | None:
     if os.path.lexists(f"{session.root}/{trial_files.run_path(run.id)}"):
         return None
     if not runs(session.db, "id = ?", run.id):
-        with suppress(IntegrityError), session.transaction() as connection:  # another run may have taken its place
-            connection.execute(ledger.insert().values(ledger_values(run) | {"lease_expires": time.time() + LEASE_S}))
+        with (
+            suppress(IntegrityError),
+            session.transaction() as connection,
+        ):  # another run may have taken its place
+            connection.execute(
+                ledger.insert().values(
+                    ledger_values(run) | {"lease_expires": time.time() + LEASE_S}
+                )
+            )
     return next(iter(runs(session.db, "id = ? AND status = 'running'", run.id)), None)
 
 
@@ -97,9 +123,13 @@ def update(session: Session, run_id: str, **values: object) -> None:
 def finish(session: Session, run: Run, status: str, **outcome: Any) -> Run:
     """Write the run's file. Indexing that replaces the live row, and so frees the slot."""
     ended = _now()
-    elapsed = run.started_at and datetime.fromisoformat(ended) - datetime.fromisoformat(run.started_at)
+    elapsed = run.started_at and datetime.fromisoformat(ended) - datetime.fromisoformat(
+        run.started_at
+    )
     duration_ms = round(elapsed.total_seconds() * 1000) if isinstance(elapsed, timedelta) else None
-    run = msgspec.structs.replace(run, status=status, finished_at=ended, duration_ms=duration_ms, **outcome)
+    run = msgspec.structs.replace(
+        run, status=status, finished_at=ended, duration_ms=duration_ms, **outcome
+    )
     data = msgspec.json.format(msgspec.json.encode(run, order="sorted")) + b"\n"
     session.commit({trial_files.run_path(run.id): data})
     return msgspec.json.decode(data, type=Run)
@@ -107,7 +137,9 @@ def finish(session: Session, run: Run, status: str, **outcome: Any) -> Run:
 
 def close_abandoned(session: Session) -> None:
     """A running row is abandoned when its lease has expired or, sooner, when no process holds its slot."""
-    expired = {run.id for run in runs(session.db, "status = 'running' AND lease_expires < ?", time.time())}
+    expired = {
+        run.id for run in runs(session.db, "status = 'running' AND lease_expires < ?", time.time())
+    }
     for run in runs(session.db, "status = 'running'"):
         if run.id in expired or not _is_held(session.root, run):
             finish(session, run, "interrupted", error="its runner died or stopped answering")

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from cyclotron_catalog.domain.collections import Decision
 from cyclotron_catalog.domain.encoding import sha256
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.trials import Decision, Run
+from cyclotron_catalog.domain.trials import Run
 from cyclotron_catalog.errors import CatalogError, RefusedError
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.freshness import Scope
@@ -58,7 +59,11 @@ class Execution:
         except LeaseLostError:
             raise
         except (Exception, SystemExit) as error:  # an engine may raise anything
-            message = str(error) if isinstance(error, CatalogError) else f"{type(error).__name__}: {error}"
+            message = (
+                str(error)
+                if isinstance(error, CatalogError)
+                else f"{type(error).__name__}: {error}"
+            )
             message = message.encode(errors="backslashreplace").decode()
             return self._finish("failed", error=message, error_fingerprint=_fingerprint(error))
         finally:
@@ -85,24 +90,32 @@ class Execution:
 
     def _beat(self, stop: threading.Event) -> None:
         while not stop.wait(HEARTBEAT_S):
-            with suppress(CatalogError):  # the next checkpoint meets the same fault, in the thread that can stop
+            with suppress(
+                CatalogError
+            ):  # the next checkpoint meets the same fault, in the thread that can stop
                 self._renew()
 
     def _renew(self) -> Run:
         def renew(session: Session, run: Run) -> Run:
-            ledger.update(session, run.id, lease_expires=time.time() + ledger.LEASE_S, **self._progress)
+            ledger.update(
+                session, run.id, lease_expires=time.time() + ledger.LEASE_S, **self._progress
+            )
             return run
 
         return self._leased(renew)
 
     def _finish(self, status: str, **outcome: Any) -> Run:
-        return self._leased(lambda session, run: ledger.finish(session, run, status, **self._progress, **outcome))
+        return self._leased(
+            lambda session, run: ledger.finish(session, run, status, **self._progress, **outcome)
+        )
 
     def _leased(self, write: Callable[[Session, Run], T]) -> T:
         def checked(session: Session) -> T:
             if run := ledger.leased(session, self.run):
                 return write(session, run)
-            raise LeaseLostError(f"the run {self.run.id} lost its lease, so it stopped; start it again")
+            raise LeaseLostError(
+                f"the run {self.run.id} lost its lease, so it stopped; start it again"
+            )
 
         return self.index.write(f"run {self.run.id}", Scope(), checked)
 

@@ -39,7 +39,10 @@ def run_trial(deciders: Sequence[Decider], request: Document, checkpoint: Checkp
     measuring = _Measuring(list(distinct.values()), verdict_ids, sample_ids, seed, checkpoint)
     answers = {identity: measuring.answers(decider) for identity, decider in distinct.items()}
     given = [answers[_but_for_floor(decider)].verdicts for decider in deciders]
-    decided = [dict(zip(own, d.decide(own.values()), strict=True)) for d, own in zip(deciders, given, strict=True)]
+    decided = [
+        dict(zip(own, d.decide(own.values()), strict=True))
+        for d, own in zip(deciders, given, strict=True)
+    ]
     verdicts = [backlog.verdicts[story] for story in verdict_ids]
     return {
         "seed": seed,
@@ -49,7 +52,9 @@ def run_trial(deciders: Sequence[Decider], request: Document, checkpoint: Checkp
         "verdicts_total": len(backlog.verdicts),
         "provenance": backlog.provenance,
         "conflicts": backlog.conflicts,
-        "outside_labels": sum(label is not None and label not in backlog.labels for label in verdicts),
+        "outside_labels": sum(
+            label is not None and label not in backlog.labels for label in verdicts
+        ),
         "majority_baseline": Confusion((label, None) for label in verdicts).majority_baseline,
         "scope": len(scope),
         "load_seconds": measuring.models.load_seconds,
@@ -74,11 +79,18 @@ def _draw(stories: list[str], most: int, seed: int) -> list[str]:
 
 class _Measuring:
     def __init__(
-        self, deciders: list[Decider], verdict_ids: list[str], sample_ids: list[str], seed: int, checkpoint: Checkpoint
+        self,
+        deciders: list[Decider],
+        verdict_ids: list[str],
+        sample_ids: list[str],
+        seed: int,
+        checkpoint: Checkpoint,
     ) -> None:
         self.verdict_ids, self.sample_ids, self.checkpoint = verdict_ids, sample_ids, checkpoint
         self.models, self.done = Models(), 0
-        self.total = sum(len(decider.readable(verdict_ids)) + len(sample_ids) for decider in deciders)
+        self.total = sum(
+            len(decider.readable(verdict_ids)) + len(sample_ids) for decider in deciders
+        )
         verdicts = deciders[0].backlog.verdicts
         readings = [decider.texts(list(verdicts)) for decider in deciders if decider.learns]
         self.fold_of = folds.assign(verdicts, readings, seed) if readings else {}
@@ -97,22 +109,32 @@ class _Measuring:
             verdicts = dict(zip(scored, self._answer(production, scored), strict=True))
         before = self.models.engine_seconds
         sample = self._answer(production, self.sample_ids)
-        seconds = ratio(self.models.engine_seconds - before, len(sample)) if decider.stored is None else None
+        seconds = (
+            ratio(self.models.engine_seconds - before, len(sample))
+            if decider.stored is None
+            else None
+        )
         return _Answers(verdicts, sample, seconds, reason)
 
-    def _out_of_fold(self, decider: Decider, scored: list[str]) -> tuple[dict[str, Answer], str | None]:
+    def _out_of_fold(
+        self, decider: Decider, scored: list[str]
+    ) -> tuple[dict[str, Answer], str | None]:
         """Each story's answer from a fit on the other folds, or else why some fold cannot be fitted."""
         splits = [
             ([story for story in decider.lessons if self.fold_of[story] != fold], held_out)
             for fold in range(folds.FOLDS)
             if (held_out := [story for story in scored if self.fold_of[story] == fold])
         ]
-        for reason in filter(None, (decider.obstacle(lessons, at_least=2) for lessons, _ in splits)):
+        for reason in filter(
+            None, (decider.obstacle(lessons, at_least=2) for lessons, _ in splits)
+        ):
             self._advance(len(scored))
             return {}, reason
         answers: dict[str, Answer] = {}
         for lessons, held_out in splits:
-            answers.update(zip(held_out, self._answer(self._fit(decider, lessons), held_out), strict=True))
+            answers.update(
+                zip(held_out, self._answer(self._fit(decider, lessons), held_out), strict=True)
+            )
         return answers, None
 
     def _fit(self, decider: Decider, lessons: list[str]) -> Answering:
@@ -131,12 +153,21 @@ class _Measuring:
         self.checkpoint(self.done, self.total)
 
 
-def _on_verdicts(decider: Decider, decided: dict[str, str | None], drawn: list[str], reason: str | None) -> Document:
+def _on_verdicts(
+    decider: Decider, decided: dict[str, str | None], drawn: list[str], reason: str | None
+) -> Document:
     verdicts = decider.backlog.verdicts
     confusion = Confusion((verdicts[story], label) for story, label in decided.items())
-    agreement, answered = rate(confusion.right, confusion.n), confusion.n - confusion.predicted[None]
+    agreement, answered = (
+        rate(confusion.right, confusion.n),
+        confusion.n - confusion.predicted[None],
+    )
     if not confusion.n and not reason:
-        reason = "it can read none of the stories that have a verdict" if drawn else "there are no verdicts yet"
+        reason = (
+            "it can read none of the stories that have a verdict"
+            if drawn
+            else "there are no verdicts yet"
+        )
     return {
         "verdicts": confusion.n,
         "lacking": len(drawn) - len(decider.readable(drawn)),
@@ -153,7 +184,11 @@ def _on_verdicts(decider: Decider, decided: dict[str, str | None], drawn: list[s
 def _on_sample(decider: Decider, answers: _Answers) -> Document:
     """The distribution, its largest share and its entropy are over the stories that got a label."""
     counts = Counter(decider.decide(answers.sample))
-    abstained, pending, seconds = counts.pop(None, 0), len(decider.work[0]), answers.seconds_per_story
+    abstained, pending, seconds = (
+        counts.pop(None, 0),
+        len(decider.work[0]),
+        answers.seconds_per_story,
+    )
     return {
         "sample": len(answers.sample),
         "distribution": dict(counts.most_common()),
@@ -167,15 +202,20 @@ def _on_sample(decider: Decider, answers: _Answers) -> Document:
     }
 
 
-def _tests(deciders: Sequence[Decider], decided: list[dict[str, str | None]], drawn: list[str]) -> list[Document]:
+def _tests(
+    deciders: Sequence[Decider], decided: list[dict[str, str | None]], drawn: list[str]
+) -> list[Document]:
     """Only between equal floors: a higher floor abstains more, so it could only lose."""
     verdicts = deciders[0].backlog.verdicts
-    right = [mask(story in own and own[story] == verdicts[story] for story in drawn) for own in decided]
+    right = [
+        mask(story in own and own[story] == verdicts[story] for story in drawn) for own in decided
+    ]
     scored = [mask(story in own for story in drawn) for own in decided]
     pairs = [
         (a, b)
         for a, b in combinations(range(len(deciders)), 2)
-        if deciders[a].configuration.floor == deciders[b].configuration.floor and scored[a] & scored[b]
+        if deciders[a].configuration.floor == deciders[b].configuration.floor
+        and scored[a] & scored[b]
     ]
     names = [(f"{a + 1}", f"{b + 1}") for a, b in pairs]
     tests = []
@@ -184,7 +224,8 @@ def _tests(deciders: Sequence[Decider], decided: list[dict[str, str | None]], dr
         differ = both & mask(decided[a].get(story) != decided[b].get(story) for story in drawn)
         tests.append(paired_test(pair, right[a], right[b], both, differ))
     return [
-        {"a": a + 1, "b": b + 1} | {key: value for key, value in test._asdict().items() if key != "conclusion"}
+        {"a": a + 1, "b": b + 1}
+        | {key: value for key, value in test._asdict().items() if key != "conclusion"}
         for (a, b), test in zip(pairs, corrected(names, tests), strict=True)
         if test
     ]

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from cyclotron_catalog.domain.collections import Decision
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.trials import Decision
 from cyclotron_catalog.errors import RefusedError
 from cyclotron_catalog.trials.decider import Decider, Models, batches
 from cyclotron_catalog.trials.trial import Checkpoint
@@ -15,7 +15,11 @@ def require_ready(decider: Decider) -> None:
 
 
 def run_worker(
-    decider: Decider, run_id: str, refit: bool, checkpoint: Checkpoint, save: Callable[[list[Decision]], None]
+    decider: Decider,
+    run_id: str,
+    refit: bool,
+    checkpoint: Checkpoint,
+    save: Callable[[list[Decision]], None],
 ) -> Document:
     """Each batch is saved as it is made, and is then no longer pending: a run that was killed is simply run again."""
     pending, outdated = decider.work
@@ -29,7 +33,12 @@ def run_worker(
             answers = answering(batch)
             labels = decider.decide(answers)
             rows = zip(batch, labels, answers, decider.stamps(batch), strict=True)
-            save([Decision(story, label, score, stamp, fit, run_id) for story, label, (_, score), stamp in rows])
+            save(
+                [
+                    Decision(story, label, score, stamp, fit, run_id)
+                    for story, label, (_, score), stamp in rows
+                ]
+            )
             done, abstained = done + len(batch), abstained + labels.count(None)
             checkpoint(done, len(stories))
     return {

@@ -43,7 +43,11 @@ class _Start(_Request):
 @routes.post("/workers/<worker>/trial")
 def trial(worker: str) -> ResponseReturnValue:
     body = _body(_Trial)
-    sizes: dict[str, Any] = {"sample": body.sample, "max_verdicts": body.max_verdicts, "seed": body.seed}
+    sizes: dict[str, Any] = {
+        "sample": body.sample,
+        "max_verdicts": body.max_verdicts,
+        "seed": body.seed,
+    }
     queued = catalog().trials.run_trial(
         body.collection, body.configurations, **sizes, queue=True, trigger=TRIGGER, worker=worker
     )
@@ -66,13 +70,18 @@ def settings(worker: str) -> ResponseReturnValue:
 def start(worker: str) -> ResponseReturnValue:
     body = _body(_Start)
     return _accepted(
-        catalog().trials.run_worker(body.collection, refit=body.refit, queue=True, trigger=TRIGGER, worker=worker)
+        catalog().trials.run_worker(
+            body.collection, refit=body.refit, queue=True, trigger=TRIGGER, worker=worker
+        )
     )
 
 
 @routes.get("/runs")
 def runs() -> ResponseReturnValue:
-    return [msgspec.structs.asdict(found) for found in catalog().trials.ledger(request.args.get("collection"))]
+    return [
+        msgspec.structs.asdict(found)
+        for found in catalog().trials.ledger(request.args.get("collection"))
+    ]
 
 
 @routes.get("/runs/<run_id>")
@@ -88,7 +97,9 @@ def cancel(run_id: str) -> ResponseReturnValue:
 @routes.errorhandler(CatalogError)
 def refused(error: CatalogError) -> ResponseReturnValue:
     """What a body names and the catalog lacks is bad input: only a run's own URL can be missing."""
-    from_body = "worker" in (request.view_args or {}) and isinstance(error, NotFoundError | RefusedError)
+    from_body = "worker" in (request.view_args or {}) and isinstance(
+        error, NotFoundError | RefusedError
+    )
     return {"error": str(error)}, 422 if from_body else status_of(error)
 
 

@@ -42,20 +42,36 @@ def about_one(catalog: Catalog, id: str, **scoring: Any) -> Article:
     document, stats = privacy.public(catalog.show(id)), catalog.stats(id, **scoring)
     if scoring.get("corpus"):
         _require_whole_windows(stats.stories, stats.windows)
-    stats = stats._replace(label_provenance=document.get("setup", {}).get("corpus", {}).get("label_provenance"))
+    stats = stats._replace(
+        label_provenance=document.get("setup", {}).get("corpus", {}).get("label_provenance")
+    )
     star, sides = statistics.mark(stats), statistics.sides(stats)
     calibrated = {name: side.calibration for name, side in sides.items() if side.calibration}
-    setup = [[name, say.text(value)] for name, value in flattened(document.get("setup", {})) if value is not None]
+    setup = [
+        [name, say.text(value)]
+        for name, value in flattened(document.get("setup", {}))
+        if value is not None
+    ]
     sections = [
         Section("What to notice", bullets=document.get("notice") or []),
         Section("Learning and calibration", charts=list(_plots_of_one(stats))),
         Section("Scores", [*statistics.overview(stats), statistics.changes(stats)]),
-        Section("Confusion", [statistics.confusion(name, side, star) for name, side in sides.items()]),
-        Section("Routing", [t for name, own in calibrated.items() for t in statistics.routing(name, own, star)]),
+        Section(
+            "Confusion", [statistics.confusion(name, side, star) for name, side in sides.items()]
+        ),
+        Section(
+            "Routing",
+            [t for name, own in calibrated.items() for t in statistics.routing(name, own, star)],
+        ),
         Section("Cost", list(_cost(document))),
         Section("Setup", [Table("", ["setting", "value"], setup, "<")]),
     ]
-    return Article(document.get("title") or id, document.get("summary") or "", [REVEALED_NOTE] * bool(star), sections)
+    return Article(
+        document.get("title") or id,
+        document.get("summary") or "",
+        [REVEALED_NOTE] * bool(star),
+        sections,
+    )
 
 
 def _plots_of_one(stats: Stats) -> Iterator[Chart]:
@@ -63,16 +79,21 @@ def _plots_of_one(stats: Stats) -> Iterator[Chart]:
         caption = "Learning curve: accuracy on every story of each window, with 95% intervals."
         yield Chart("learning", caption, charts.learning(stats))
     if stats.final.calibration:
-        caption = (
-            f"Reliability{statistics.mark(stats)}: how often answers of each confidence were right, with 95% intervals."
-        )
+        caption = f"Reliability{statistics.mark(stats)}: how often answers of each confidence were right, with 95% intervals."
         yield Chart("reliability", caption, charts.reliability(statistics.sides(stats)))
 
 
 def _cost(document: Document) -> Iterator[Block]:
     cost = document.get("cost", {})
-    parts = {"decision model": "decision_model_usd", "optimizer": "optimizer_usd", "total": "usd_total"}
-    rows = [[name, say.dollars(cost.get(key), cost.get("estimated", False))] for name, key in parts.items()]
+    parts = {
+        "decision model": "decision_model_usd",
+        "optimizer": "optimizer_usd",
+        "total": "usd_total",
+    }
+    rows = [
+        [name, say.dollars(cost.get(key), cost.get("estimated", False))]
+        for name, key in parts.items()
+    ]
     yield Table("", ["part", "cost of the whole run"], rows)
     yield cost.get("price_basis") or "The prices are unknown."
 
@@ -83,24 +104,42 @@ def about_several(catalog: Catalog, *ids: str, corpus: Any = None, **options: An
         for entry in result.recordings:
             _require_whole_windows(entry.stories, entry.windows)
         result = result._replace(disagreements=catalog.compare(*ids, **options).disagreements)
-    private = {k: v for entry in result.recordings for k, v in privacy.secrets(catalog.show(entry.id)).items()}
+    private = {
+        k: v
+        for entry in result.recordings
+        for k, v in privacy.secrets(catalog.show(entry.id)).items()
+    }
     result = _public(result, private)
     entries = result.recordings
-    sources = [[entry.id, say.text(entry.title), entry.label_provenance or UNSTATED_ORIGIN] for entry in entries]
+    sources = [
+        [entry.id, say.text(entry.title), entry.label_provenance or UNSTATED_ORIGIN]
+        for entry in entries
+    ]
     sections = [
         Section("Ranking", list(comparison.ranking(result))),
         Section("Paired tests", list(comparison.tests(result))),
         Section("Plots", charts=list(_plots_of_several(result))),
         Section("Figures", list(comparison.figures(result))),
         Section("Disagreements", list(comparison.disagreements(result))),
-        Section("Setup", [*comparison.setups(result), Table("", ["recording", "title", "labels"], sources, "<")]),
+        Section(
+            "Setup",
+            [*comparison.setups(result), Table("", ["recording", "title", "labels"], sources, "<")],
+        ),
     ]
     title = (
-        " against ".join(entry.id for entry in entries) if len(entries) == 2 else f"{len(entries)} recordings compared"
+        " against ".join(entry.id for entry in entries)
+        if len(entries) == 2
+        else f"{len(entries)} recordings compared"
     )
-    cautions = [*comparison.cautions(result), *[REVEALED_NOTE] * any(entry.revealed_only for entry in entries)]
+    cautions = [
+        *comparison.cautions(result),
+        *[REVEALED_NOTE] * any(entry.revealed_only for entry in entries),
+    ]
     return Article(
-        title, "Tested story by story. This compares these runs, not the setups that made them.", cautions, sections
+        title,
+        "Tested story by story. This compares these runs, not the setups that made them.",
+        cautions,
+        sections,
     )
 
 
@@ -114,10 +153,16 @@ def _plots_of_several(result: Comparison) -> Iterator[Chart]:
         caption = "Learning curves: final decisions on every story of each window."
         yield Chart("curves", caption + first(leaders, ranked), charts.overlaid(leaders))
     if tested := [pair for pair in result.pairs if pair.final.interval]:
-        caption = "Paired differences in final decisions, with 95% intervals." + first(tested[:_MOST_PAIRS], tested)
+        caption = "Paired differences in final decisions, with 95% intervals." + first(
+            tested[:_MOST_PAIRS], tested
+        )
         yield Chart("differences", caption, charts.differences(tested[:_MOST_PAIRS]))
     if any(entry.accuracy and entry.usd_total is not None for entry in ranked):
-        yield Chart("cost", "Accuracy against cost, with 95% intervals.", charts.accuracy_against_cost(ranked))
+        yield Chart(
+            "cost",
+            "Accuracy against cost, with 95% intervals.",
+            charts.accuracy_against_cost(ranked),
+        )
 
 
 def about(catalog: Catalog, *ids: str, disagreements: int = 50, **options: Any) -> Article:
@@ -141,7 +186,10 @@ def _public(result: Comparison, private: Mapping[str, str]) -> Comparison:
     """Without what an export drops from recording.json. Labels and stories are exported as they are."""
     entries = []
     for entry in result.recordings:
-        texts = {field: getattr(entry, field) for field in ("title", "decision_model", "label_provenance")}
+        texts = {
+            field: getattr(entry, field)
+            for field in ("title", "decision_model", "label_provenance")
+        }
         entries.append(entry._replace(replicate_of=None, **privacy.redact(texts, private)))
     texts = {"differences": result.differences, "forced": result.forced}
     return result._replace(recordings=entries, **privacy.redact(texts, private))

@@ -3,7 +3,13 @@
 from flask import current_app, g, has_request_context
 
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.errors import BusyError, CatalogError, NotFoundError, RefusedError, StorageError
+from cyclotron_catalog.errors import (
+    BusyError,
+    CatalogError,
+    NotFoundError,
+    RefusedError,
+    StorageError,
+)
 
 TRIGGER = "api"
 

@@ -23,12 +23,18 @@ PAGE_SIZE = 50
 def index() -> ResponseReturnValue:
     given = {name: value.strip() for name, value in request.args.items() if value.strip()}
     page = min(max(request.args.get("page", 1, type=int), 1), 10**9)
-    filters: dict[str, Any] = {name: given.get(name) for name in ("search", "status", "model", "benchmark", "since")}
+    filters: dict[str, Any] = {
+        name: given.get(name) for name in ("search", "status", "model", "benchmark", "since")
+    }
     filters |= {"tags": [tag.strip() for tag in request.args.getlist("tag") if tag.strip()]}
     sort, error = given.get("sort", "id"), None
     try:
         rows = catalog().list(
-            columns=listing.COLUMNS, sort=[sort], limit=PAGE_SIZE + 1, offset=(page - 1) * PAGE_SIZE, **filters
+            columns=listing.COLUMNS,
+            sort=[sort],
+            limit=PAGE_SIZE + 1,
+            offset=(page - 1) * PAGE_SIZE,
+            **filters,
         )
     except CatalogError as caught:
         rows, error = [], caught
@@ -58,7 +64,9 @@ def recording(id: str, refusal: CatalogError | None = None) -> ResponseReturnVal
     document = catalog().show(id)
     article, error = _article([id])
     error = refusal or error
-    page = render_template("recording.html", document=document, article=article, error=error, **_links([id]))
+    page = render_template(
+        "recording.html", document=document, article=article, error=error, **_links([id])
+    )
     return page, status_of(error) if error else 200
 
 
@@ -78,10 +86,17 @@ def change(id: str, action: str) -> ResponseReturnValue:
 def compare() -> ResponseReturnValue:
     ids = request.args.getlist("id")
     if len(set(ids)) < 2:
-        return render_template("problem.html", error="Tick two or more recordings, then choose Compare."), 422
+        return render_template(
+            "problem.html", error="Tick two or more recordings, then choose Compare."
+        ), 422
     article, error = _article(ids)
     page = render_template(
-        "compare.html", ids=ids, inputs=BENCHMARK_INPUTS, article=article, error=error, **_links(ids)
+        "compare.html",
+        ids=ids,
+        inputs=BENCHMARK_INPUTS,
+        article=article,
+        error=error,
+        **_links(ids),
     )
     return page, status_of(error) if error else 200
 
@@ -120,7 +135,9 @@ def _article(ids: list[str]) -> tuple[Article | None, CatalogError | None]:
 
 
 def _links(ids: list[str]) -> dict[str, Any]:
-    state: dict[str, Any] = {name: request.args.getlist(name) for name in ("cycles", "baseline", "vary", "force")}
+    state: dict[str, Any] = {
+        name: request.args.getlist(name) for name in ("cycles", "baseline", "vary", "force")
+    }
 
     def src(chart: Chart) -> str:
         return url_for(".chart", name=chart.name, id=ids, **state)

@@ -10,8 +10,9 @@ from flask.typing import ResponseReturnValue
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from cyclotron_catalog.catalog import Catalog, StrPath
+from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.errors import BusyError, CatalogError
+from cyclotron_catalog.store.files import StrPath
 from cyclotron_catalog.web import api, context, recordings, sql, workers
 from cyclotron_catalog.web.report import TEMPLATE_OPTIONS
 
@@ -39,7 +40,9 @@ def create_app(path: StrPath | None = None, **options: Any) -> Flask:
         app.register_blueprint(blueprint)
     app.before_request(_refuse_strangers)
     app.after_request(_harden)
-    app.register_error_handler(CatalogError, lambda error: _problem(str(error), context.status_of(error)))
+    app.register_error_handler(
+        CatalogError, lambda error: _problem(str(error), context.status_of(error))
+    )
     app.register_error_handler(HTTPException, lambda error: _problem(error.description, error.code))
     return app
 
@@ -74,7 +77,9 @@ def serve(path: StrPath | None, port: int, tell: Callable[[str], None], **option
     try:
         server: Any = create_server(create_app(path, **options), host=ADDRESS, port=port)
     except OSError as error:
-        raise BusyError(f"cannot listen on {ADDRESS}:{port}: {error.strerror}; give another --port") from None
+        raise BusyError(
+            f"cannot listen on {ADDRESS}:{port}: {error.strerror}; give another --port"
+        ) from None
     threading.Thread(target=server.run, daemon=True).start()
     tell(f"Serving {catalog.path} at http://{ADDRESS}:{server.effective_port}/ (Ctrl-C stops it)")
     catalog.trials.run_forever(tell)

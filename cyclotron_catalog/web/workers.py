@@ -41,7 +41,10 @@ def collection(name: str, refusal: CatalogError | None = None) -> ResponseReturn
         live=next((run for run in history if run.status in LIVE), None),
         choices=_choices(),
         recordings=[
-            row["id"] for row in catalog().list(columns=["id"], sort=["created:desc"], limit=_SUGGESTED_RECORDINGS)
+            row["id"]
+            for row in catalog().list(
+                columns=["id"], sort=["created:desc"], limit=_SUGGESTED_RECORDINGS
+            )
         ],
         rows=range(1, CONFIGURATION_ROWS + 1),
         default_sample=DEFAULT_SAMPLE,
@@ -56,9 +59,13 @@ def start(name: str, kind: str) -> ResponseReturnValue:
     try:
         if kind == "trial":
             sample, seed = _number("sample", DEFAULT_SAMPLE), _number("seed", 0)
-            run = trials.run_trial(name, _configs(), sample=sample, seed=seed, queue=True, trigger=TRIGGER)
+            run = trials.run_trial(
+                name, _configs(), sample=sample, seed=seed, queue=True, trigger=TRIGGER
+            )
         else:
-            run = trials.run_worker(name, refit="refit" in request.form, queue=True, trigger=TRIGGER)
+            run = trials.run_worker(
+                name, refit="refit" in request.form, queue=True, trigger=TRIGGER
+            )
     except CatalogError as refusal:
         return collection(name, refusal)
     return redirect(url_for(".run", run_id=run.id), 303)
@@ -78,7 +85,9 @@ def cancel(run_id: str) -> ResponseReturnValue:
 
 @pages.post("/runs/<run_id>/use/<int:number>")
 def use(run_id: str, number: int) -> ResponseReturnValue:
-    return redirect(url_for(".collection", name=catalog().trials.use(run_id, number).collection), 303)
+    return redirect(
+        url_for(".collection", name=catalog().trials.use(run_id, number).collection), 303
+    )
 
 
 def _choices() -> dict[str, str]:
@@ -86,7 +95,9 @@ def _choices() -> dict[str, str]:
     choices: dict[str, str] = {}
     for name in engines.names():
         try:
-            choices |= {f"engine={name},preset={p}": f"{name}, {p}" for p in engines.find(name).presets}
+            choices |= {
+                f"engine={name},preset={p}": f"{name}, {p}" for p in engines.find(name).presets
+            }
         except CatalogError as error:
             warn(str(error))
     return choices
@@ -99,7 +110,11 @@ def _configs() -> list[str]:
             request.form.get(f"{n}-{row}", "") for n in ("engine", "columns", "floor", "more")
         )
         if engine:
-            configs.append(",".join([engine, columns and f"columns={columns}", floor and f"floor={floor}", more]))
+            configs.append(
+                ",".join(
+                    [engine, columns and f"columns={columns}", floor and f"floor={floor}", more]
+                )
+            )
     if not configs:
         raise InputError("choose an engine for at least one configuration")
     return configs

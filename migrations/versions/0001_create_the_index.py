@@ -39,7 +39,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("path"),
         sqlite_with_rowid=False,
     )
-    op.create_index("documents", "files", ["path", "signature"], sqlite_where=sa.text("path GLOB '*/recording.json'"))
+    op.create_index(
+        "documents",
+        "files",
+        ["path", "signature"],
+        sqlite_where=sa.text("path GLOB '*/recording.json'"),
+    )
 
     op.create_table(
         "ledger",
@@ -118,9 +123,18 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index(
-        "one_featured_recording", "recordings", ["featured"], unique=True, sqlite_where=sa.text("featured = 1")
+        "one_featured_recording",
+        "recordings",
+        ["featured"],
+        unique=True,
+        sqlite_where=sa.text("featured = 1"),
     )
-    op.create_index("featured_claims", "recordings", ["claims_featured"], sqlite_where=sa.text("claims_featured = 1"))
+    op.create_index(
+        "featured_claims",
+        "recordings",
+        ["claims_featured"],
+        sqlite_where=sa.text("claims_featured = 1"),
+    )
     op.create_index("recordings_by_benchmark", "recordings", ["benchmark_id"])
     op.create_index("recordings_by_replicate_set", "recordings", ["replicate_of"])
 

@@ -36,7 +36,9 @@ class Engine:
     def __init__(self, options: Mapping[str, str]) -> None:
         pass
 
-    def classifier(self, preset: str, labels: Mapping[str, str], examples: Sequence[Example]) -> Classifier:
+    def classifier(
+        self, preset: str, labels: Mapping[str, str], examples: Sequence[Example]
+    ) -> Classifier:
         """A function from texts to answers. `labels` are the active ones, with their descriptions."""
         raise NotImplementedError
 
@@ -62,19 +64,29 @@ def names() -> list[str]:
 def find(name: str) -> type[Engine]:
     """A catalog can only name an engine that is installed; it never supplies code."""
     built_in = name in _BUILT_IN
-    point = EntryPoint(name, f"{__name__}.{_BUILT_IN[name]}", ENTRY_POINT_GROUP) if built_in else _plug_ins().get(name)
+    point = (
+        EntryPoint(name, f"{__name__}.{_BUILT_IN[name]}", ENTRY_POINT_GROUP)
+        if built_in
+        else _plug_ins().get(name)
+    )
     if point is None:
-        raise InputError(f"unknown engine {name!r}{suggestion(name, names(), 'choose from ' + ', '.join(names()))}")
+        raise InputError(
+            f"unknown engine {name!r}{suggestion(name, names(), 'choose from ' + ', '.join(names()))}"
+        )
     try:
         engine = point.load()
     except Exception as error:  # a plug-in's module may raise anything
         raise RefusedError(f"cannot load the engine {name} from {point.value}: {error}") from None
     if not (isinstance(engine, type) and issubclass(engine, Engine)):
-        raise RefusedError(f"cannot load the engine {name}: {point.value} is not a subclass of {__name__}.Engine")
+        raise RefusedError(
+            f"cannot load the engine {name}: {point.value} is not a subclass of {__name__}.Engine"
+        )
     return engine
 
 
 def require_modules(name: str, engine: type[Engine]) -> None:
     if not all(map(find_spec, engine.modules)):
         install = f'pip install ".[{engine.extra}]"'
-        raise RefusedError(f"the {name} engine needs the extra [{engine.extra}]: in the checkout, run {install}")
+        raise RefusedError(
+            f"the {name} engine needs the extra [{engine.extra}]: in the checkout, run {install}"
+        )

@@ -30,7 +30,9 @@ class Embedding(Engine):
             _folder_files(folder)
             return {"model": str(folder.resolve())}
         if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", options["model"]):
-            raise InputError(f"the model {options['model']!r} is neither a folder nor a hub name such as OWNER/NAME")
+            raise InputError(
+                f"the model {options['model']!r} is neither a folder nor a hub name such as OWNER/NAME"
+            )
         return options
 
     @classmethod
@@ -39,7 +41,9 @@ class Embedding(Engine):
         folder = Path(options["model"])
         if not folder.is_absolute():
             return None
-        return " ".join(hashlib.sha256(path.read_bytes()).hexdigest() for path in _folder_files(folder))
+        return " ".join(
+            hashlib.sha256(path.read_bytes()).hexdigest() for path in _folder_files(folder)
+        )
 
     def __init__(self, options: Mapping[str, str]) -> None:
         import onnxruntime
@@ -47,20 +51,26 @@ class Embedding(Engine):
         from tokenizers import Padding, Tokenizer, Truncation
 
         model = options["model"]
-        graph, tokenizer = _folder_files(Path(model)) if Path(model).is_absolute() else _hub_files(model)
+        graph, tokenizer = (
+            _folder_files(Path(model)) if Path(model).is_absolute() else _hub_files(model)
+        )
         self._session = onnxruntime.InferenceSession(str(graph), providers=["CPUExecutionProvider"])
         editable = Tokenizer.from_file(tokenizer)
         editable.truncation, editable.padding = Truncation(_MAX_TOKENS), Padding()
         self._tokenizer = editable.compile()
         self._learned: dict[str, Any] = {}
 
-    def classifier(self, preset: str, labels: Mapping[str, str], examples: Sequence[Example]) -> Classifier:
+    def classifier(
+        self, preset: str, labels: Mapping[str, str], examples: Sequence[Example]
+    ) -> Classifier:
         import numpy
 
         if preset == "learned":
             texts, verdicts = zip(*examples, strict=True)
             vectors = self._encode(texts)
-            self._learned.update(zip(texts, vectors, strict=True))  # each fold would encode them again
+            self._learned.update(
+                zip(texts, vectors, strict=True)
+            )  # each fold would encode them again
             predict = linear.fit(vectors, verdicts)
             return lambda unseen: predict(self._encode(unseen))
         descriptions = self._encode([description or name for name, description in labels.items()])
@@ -75,23 +85,41 @@ class Embedding(Engine):
         """The mean of each text's token vectors, at unit length. Texts of like length go together, to pad less."""
         import numpy
 
-        new = sorted({text for text in texts if text not in self._learned}, key=lambda text: (len(text), text))
+        new = sorted(
+            {text for text in texts if text not in self._learned},
+            key=lambda text: (len(text), text),
+        )
         vectors: dict[str, Any] = {}
         for start in range(0, len(new), _TEXTS_PER_CALL):
             some = new[start : start + _TEXTS_PER_CALL]
             encodings = self._tokenizer.encode_batch(some)
-            ids, attended = numpy.array([e.ids for e in encodings]), numpy.array([e.attention_mask for e in encodings])
-            inputs = {"input_ids": ids, "attention_mask": attended, "token_type_ids": numpy.zeros_like(ids)}
-            tokens = self._session.run(None, {i.name: inputs[i.name] for i in self._session.get_inputs()})[0]
+            ids, attended = (
+                numpy.array([e.ids for e in encodings]),
+                numpy.array([e.attention_mask for e in encodings]),
+            )
+            inputs = {
+                "input_ids": ids,
+                "attention_mask": attended,
+                "token_type_ids": numpy.zeros_like(ids),
+            }
+            tokens = self._session.run(
+                None, {i.name: inputs[i.name] for i in self._session.get_inputs()}
+            )[0]
             pooled = (tokens * attended[:, :, None]).sum(axis=1)
-            vectors.update(zip(some, pooled / numpy.linalg.norm(pooled, axis=1, keepdims=True), strict=True))
-        return numpy.array([vectors[text] if text in vectors else self._learned[text] for text in texts])
+            vectors.update(
+                zip(some, pooled / numpy.linalg.norm(pooled, axis=1, keepdims=True), strict=True)
+            )
+        return numpy.array(
+            [vectors[text] if text in vectors else self._learned[text] for text in texts]
+        )
 
 
 def _folder_files(folder: Path) -> tuple[Path, Path]:
     graph = next((folder / name for name in _GRAPHS if (folder / name).is_file()), None)
     if graph is None or not (folder / _TOKENIZER).is_file():
-        raise InputError(f"the model folder {folder} needs {_TOKENIZER}, and {' or '.join(_GRAPHS)}")
+        raise InputError(
+            f"the model folder {folder} needs {_TOKENIZER}, and {' or '.join(_GRAPHS)}"
+        )
     return graph, folder / _TOKENIZER
 
 
@@ -99,5 +127,7 @@ def _hub_files(name: str) -> tuple[Path, Path]:
     """`token=False`: no stored key is read or sent."""
     from huggingface_hub import hf_hub_download
 
-    graph, tokenizer = (Path(hf_hub_download(name, file, token=False)) for file in (_GRAPHS[0], _TOKENIZER))
+    graph, tokenizer = (
+        Path(hf_hub_download(name, file, token=False)) for file in (_GRAPHS[0], _TOKENIZER)
+    )
     return graph, tokenizer

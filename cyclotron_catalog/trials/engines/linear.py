@@ -14,8 +14,12 @@ def fit(features: Any, verdicts: Sequence[str | None]) -> Callable[[Any], list[A
     classes = sorted(set(verdicts), key=str)
     numbers = {label: number for number, label in enumerate(classes)}
     model = LogisticRegression(max_iter=1000)
-    model.set_params(**{"alpha": 0.1} if "alpha" in model.get_params() else {"C": 10})  # renamed in scikit-learn 1.10
-    with threadpool_limits(1):  # on vectors this short, BLAS threads spend longer waiting than they save
+    model.set_params(
+        **{"alpha": 0.1} if "alpha" in model.get_params() else {"C": 10}
+    )  # renamed in scikit-learn 1.10
+    with threadpool_limits(
+        1
+    ):  # on vectors this short, BLAS threads spend longer waiting than they save
         model.fit(features, [numbers[verdict] for verdict in verdicts])
     return lambda rows: best(model.predict_proba(rows), classes)
 

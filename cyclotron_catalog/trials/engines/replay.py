@@ -23,8 +23,12 @@ class Replay(Engine):
             f"SELECT story_id, {columns} FROM predictions WHERE recording_id = ? AND story_id IS NOT NULL",
             (layout.existing(root, recording),),
         )
-        answers = {story: (label, score) for story, label, score in rows if label or preset == "final"}
+        answers = {
+            story: (label, score) for story, label, score in rows if label or preset == "final"
+        }
         if not answers:
-            reasons = queries.problems(db, unit=recording).values() or [f"it has no {preset} answers with story ids"]
+            reasons = queries.problems(db, unit=recording).values() or [
+                f"it has no {preset} answers with story ids"
+            ]
             raise InputError(bullets(f"cannot replay {recording}", reasons))
         return answers

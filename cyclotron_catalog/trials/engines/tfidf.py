@@ -20,7 +20,9 @@ class Tfidf(Engine):
 
         self._vectorizer = sklearn.feature_extraction.text.TfidfVectorizer
 
-    def classifier(self, preset: str, labels: Mapping[str, str], examples: Sequence[Example]) -> Classifier:
+    def classifier(
+        self, preset: str, labels: Mapping[str, str], examples: Sequence[Example]
+    ) -> Classifier:
         vectorizer = self._vectorizer(sublinear_tf=True, **_FEATURES[preset])
         texts, verdicts = zip(*examples, strict=True)
         predict = linear.fit(vectorizer.fit_transform(texts), verdicts)

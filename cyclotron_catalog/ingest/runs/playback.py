@@ -11,10 +11,10 @@ from cyclotron_catalog.domain.fixture import most_probable
 from cyclotron_catalog.domain.metrics import Confusion
 from cyclotron_catalog.domain.names import LABELS, Document
 from cyclotron_catalog.ingest import scores
-from cyclotron_catalog.ingest.corpus import Story
-from cyclotron_catalog.ingest.events import EventLog, PredictionEvent
-from cyclotron_catalog.ingest.prices import Call, Tariff
-from cyclotron_catalog.ingest.run import Calibration, Metrics, ResultCycle, StepResult
+from cyclotron_catalog.ingest.runs.corpus import Story
+from cyclotron_catalog.ingest.runs.events import EventLog, PredictionEvent
+from cyclotron_catalog.ingest.runs.prices import Call, Tariff
+from cyclotron_catalog.ingest.runs.run import Calibration, Metrics, ResultCycle, StepResult
 
 _POLICY_FIELDS = ("display_name", "summary", "mode", "selection_timing", "negative_label", "phases")
 _LABEL_SOURCE = "The corpus's label for every story, whether or not the learner was shown it."
@@ -29,11 +29,18 @@ class Step(NamedTuple):
 
     @property
     def final(self) -> Answer:
-        return Answer(self.story.gold, self.prediction.label, self.prediction.confidence, self.prediction.probabilities)
+        return Answer(
+            self.story.gold,
+            self.prediction.label,
+            self.prediction.confidence,
+            self.prediction.probabilities,
+        )
 
     @property
     def raw(self) -> Answer:
-        probabilities = self.prediction.decision_model_probabilities or self.prediction.probabilities
+        probabilities = (
+            self.prediction.decision_model_probabilities or self.prediction.probabilities
+        )
         label = most_probable(probabilities)
         return Answer(self.story.gold, label, probabilities[label], probabilities)
 
@@ -45,20 +52,32 @@ class Role(NamedTuple):
     calls: list[Call]
 
 
-def scenario(steps: list[Step], log: EventLog, roles: dict[str, Role], policy: Document, size: int) -> Document:
+def scenario(
+    steps: list[Step], log: EventLog, roles: dict[str, Role], policy: Document, size: int
+) -> Document:
     cycles = [_cycle(step, log) for step in steps]
     windows = []
     for number, (first, last) in enumerate(scores.spans(len(steps), size), 1):
         held = slice(first - 1, last)
-        calls = {name: [c for c in role.calls if first <= (c.cycle or 0) <= last] for name, role in roles.items()}
+        calls = {
+            name: [c for c in role.calls if first <= (c.cycle or 0) <= last]
+            for name, role in roles.items()
+        }
         windows.append(
-            {"window": number, "first_cycle": first, "last_cycle": last, "label_source": _LABEL_SOURCE}
+            {
+                "window": number,
+                "first_cycle": first,
+                "last_cycle": last,
+                "label_source": _LABEL_SOURCE,
+            }
             | _figures(steps[held])
             | _activity(cycles[held])
             | {
                 "model_calls": {name: len(made) for name, made in calls.items()},
                 "wall_clock_seconds": log.seconds(first, last),
-                "usage": _usage({name: role._replace(calls=calls[name]) for name, role in roles.items()}),
+                "usage": _usage(
+                    {name: role._replace(calls=calls[name]) for name, role in roles.items()}
+                ),
             }
         )
     ends = {f"first_{size}": steps[:size], f"last_{size}": steps[-size:]}
@@ -82,7 +101,10 @@ def _brief(side: Document) -> Document:
 
 
 def _figures(steps: Sequence[Step]) -> Document:
-    sides = {"cyclotron": [step.final for step in steps], "decision_model": [step.raw for step in steps]}
+    sides = {
+        "cyclotron": [step.final for step in steps],
+        "decision_model": [step.raw for step in steps],
+    }
     routing = {
         name: {
             "least_confident": [row._asdict() for row in calibration.least_confident(answers)],
@@ -96,9 +118,17 @@ def _figures(steps: Sequence[Step]) -> Document:
 def _activity(cycles: Sequence[Document]) -> Document:
     counts: dict[str, int] = {}
     for name, kind in [("proposals", "proposal"), ("ml_model_refits", "head")]:
-        outcomes = [event["outcome"] for cycle in cycles for event in cycle["events"] if event["type"] == kind]
+        outcomes = [
+            event["outcome"]
+            for cycle in cycles
+            for event in cycle["events"]
+            if event["type"] == kind
+        ]
         counts |= {name: len(outcomes), f"{name}_promoted": outcomes.count("promoted")}
-    return {"feedback_revealed": sum(cycle["feedback_revealed"] for cycle in cycles), "optimizer_events": counts}
+    return {
+        "feedback_revealed": sum(cycle["feedback_revealed"] for cycle in cycles),
+        "optimizer_events": counts,
+    }
 
 
 def _usage(roles: dict[str, Role]) -> Document:
@@ -108,7 +138,10 @@ def _usage(roles: dict[str, Role]) -> Document:
 
 def _cycle(step: Step, log: EventLog) -> Document:
     result, prediction, story = step
-    revealed = {"actual": result.human_label, "simulated_reviewer_rationale": log.rationales.get(result.cycle_number)}
+    revealed = {
+        "actual": result.human_label,
+        "simulated_reviewer_rationale": log.rationales.get(result.cycle_number),
+    }
     metrics = result.metrics or Metrics()
     return {
         "n": result.cycle_number,
@@ -136,7 +169,8 @@ def _cycle(step: Step, log: EventLog) -> Document:
         "feedback_revealed": result.human_label is not None,
         "feedback_propensity": result.feedback_propensity,
         "partition": result.role,
-        "metrics": msgspec.to_builtins(metrics) | {"calibration": {"ece": (metrics.calibration or Calibration()).ece}},
+        "metrics": msgspec.to_builtins(metrics)
+        | {"calibration": {"ece": (metrics.calibration or Calibration()).ece}},
         "events": [_event(o.result) for o in result.outcomes or [] if o.result and o.result.stage],
         "requests": result.requests,
     }
@@ -149,7 +183,11 @@ def _public_url(url: str | None) -> str | None:
 
 def _event(result: StepResult) -> Document:
     if result.stage == "classifier":
-        return {"type": "head", "outcome": "promoted" if result.promoted else "rejected", "reason": None}
+        return {
+            "type": "head",
+            "outcome": "promoted" if result.promoted else "rejected",
+            "reason": None,
+        }
     unpromoted = "provisional" if result.validation_status == "provisional" else "not activated"
     outcome = "promoted" if result.promoted else unpromoted
     return {"type": "proposal", "stage": result.stage, "outcome": outcome, "reason": None}

@@ -27,11 +27,43 @@ REVIEW_RATES: dict[str, Callable[[str], float]] = {
     "casual_ten_percent": lambda _: 0.1,
 }
 
-_PLACES = ("Harbour", "Valley", "Northside", "Old town", "Lakeside", "Hilltop", "Riverside", "Market street")
-_SUBJECTS = ("library", "clinic", "ferry", "school", "orchard", "museum", "bakery", "stadium", "theatre", "railway")
+_PLACES = (
+    "Harbour",
+    "Valley",
+    "Northside",
+    "Old town",
+    "Lakeside",
+    "Hilltop",
+    "Riverside",
+    "Market street",
+)
+_SUBJECTS = (
+    "library",
+    "clinic",
+    "ferry",
+    "school",
+    "orchard",
+    "museum",
+    "bakery",
+    "stadium",
+    "theatre",
+    "railway",
+)
 _NEWS = {
-    "publish": ("reopens", "wins an award", "hires more staff", "doubles its visitors", "plants a garden"),
-    "reject": ("closes", "loses its grant", "delays repairs", "raises its fees", "faces an inquiry"),
+    "publish": (
+        "reopens",
+        "wins an award",
+        "hires more staff",
+        "doubles its visitors",
+        "plants a garden",
+    ),
+    "reject": (
+        "closes",
+        "loses its grant",
+        "delays repairs",
+        "raises its fees",
+        "faces an inquiry",
+    ),
 }
 _TIMES = ("this week", "after a vote", "for the winter", "again", "at last", "ahead of the fair")
 
@@ -50,8 +82,17 @@ def stories(count: int) -> list[Document]:
         news = rng.choice(_NEWS[label if rng.random() < 0.9 else LABELS[label == "publish"]])
         title = f"{rng.choice(_PLACES)} {rng.choice(_SUBJECTS)} {news} {rng.choice(_TIMES)}"
         rows.append(
-            {"id": f"story-{number:05}", "title": title, "text": f"Synthetic report {number}: {title}."}
-            | {"source_url": None, "license": "CC0-1.0", "license_url": None, "simulated_label": label}
+            {
+                "id": f"story-{number:05}",
+                "title": title,
+                "text": f"Synthetic report {number}: {title}.",
+            }
+            | {
+                "source_url": None,
+                "license": "CC0-1.0",
+                "license_url": None,
+                "simulated_label": label,
+            }
         )
     return rows
 
@@ -114,7 +155,10 @@ def _write_mode(folder: Path, corpus: list[Document], simulation: "_Simulation")
     (folder / "results.json").write_text(json.dumps(results, indent=2))
     with closing(sqlite3.connect(folder / "runtime.sqlite3")) as db, db:
         db.execute("CREATE TABLE runtime_events (id INTEGER PRIMARY KEY, payload TEXT NOT NULL)")
-        db.executemany("INSERT INTO runtime_events (payload) VALUES (?)", ([json.dumps(e)] for e in simulation.events))
+        db.executemany(
+            "INSERT INTO runtime_events (payload) VALUES (?)",
+            ([json.dumps(e)] for e in simulation.events),
+        )
 
 
 class _Simulation:
@@ -126,7 +170,9 @@ class _Simulation:
 
     def cycle(self, n: int, story: Document) -> Document:
         def emit(kind: str, **fields: object) -> None:
-            moment = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(milliseconds=40 * len(self.events))
+            moment = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(
+                milliseconds=40 * len(self.events)
+            )
             where = {"cycle_number": n, "cycle_item_id": story["id"]}
             self.events.append({"kind": kind, "created_at": moment.isoformat(), **where, **fields})
 
@@ -134,19 +180,39 @@ class _Simulation:
         final, raw = self._probabilities(story)
         label = most_probable(final)
         emit("cycle-started")
-        emit("decision-response", usage={"input_tokens": self.rng.randrange(500, 1500), "output_tokens": 15})
-        emit("prediction", label=label, confidence=final[label], probabilities=final, decision_model_probabilities=raw)
+        emit(
+            "decision-response",
+            usage={"input_tokens": self.rng.randrange(500, 1500), "output_tokens": 15},
+        )
+        emit(
+            "prediction",
+            label=label,
+            confidence=final[label],
+            probabilities=final,
+            decision_model_probabilities=raw,
+        )
 
-        propensity = 1.0 if n <= 20 and self.mode == "reject_half" else REVIEW_RATES[self.mode](label)
+        propensity = (
+            1.0 if n <= 20 and self.mode == "reject_half" else REVIEW_RATES[self.mode](label)
+        )
         revealed = self.rng.random() < propensity
         if revealed:
-            emit("human-feedback", action="submitted", feedback={"edit_comment_value": f"Synthetic: {gold}."})
-            evidence = [f"{story['id']}-{other:020}" for other in range(n * 4 // 5)] if self.heavy else []
+            emit(
+                "human-feedback",
+                action="submitted",
+                feedback={"edit_comment_value": f"Synthetic: {gold}."},
+            )
+            evidence = (
+                [f"{story['id']}-{other:020}" for other in range(n * 4 // 5)] if self.heavy else []
+            )
             self.reviewed.append({"gold": gold, "label": label, "training_ids": evidence})
         steps = []
         if n % RUBRIC_EVERY == 0:
             self.learned = 1 - 0.75 * math.exp(-len(self.reviewed) / 70)
-            emit("optimizer-response", usage={"prompt_tokens": 900 * len(self.reviewed), "completion_tokens": 600})
+            emit(
+                "optimizer-response",
+                usage={"prompt_tokens": 900 * len(self.reviewed), "completion_tokens": 600},
+            )
             steps.append("rubric")
         steps += ["classifier"] * (n % HEAD_EVERY == 0)
         for stage in steps:
@@ -172,9 +238,15 @@ class _Simulation:
         signal = self.skill * self.learned
         noise = 0.7 * random.Random(story["id"]).gauss() + 0.7 * self.rng.gauss()
         evidence = (signal if story["simulated_label"] == "publish" else -signal) + noise
-        log_odds = (2 * signal * evidence - 0.5, 3 * evidence + 1.2)  # the raw model is overconfident, and biased
+        log_odds = (
+            2 * signal * evidence - 0.5,
+            3 * evidence + 1.2,
+        )  # the raw model is overconfident, and biased
         final, raw = (round(1 / (1 + math.exp(-value)), 4) for value in log_odds)
-        return {"publish": final, "reject": round(1 - final, 4)}, {"publish": raw, "reject": round(1 - raw, 4)}
+        return {"publish": final, "reject": round(1 - final, 4)}, {
+            "publish": raw,
+            "reject": round(1 - raw, 4),
+        }
 
     def _metrics(self) -> Document:
         recent = self.reviewed[-200:]
@@ -188,6 +260,8 @@ class _Simulation:
             "count": confusion.n,
             "accuracy": confusion.accuracy,
             "per_class": per_class,
-            "confusion_matrix": {gold: {label: confusion.cells[gold, label] for label in LABELS} for gold in LABELS},
+            "confusion_matrix": {
+                gold: {label: confusion.cells[gold, label] for label in LABELS} for gold in LABELS
+            },
             "calibration": {"samples": recent if self.heavy else []},
         }

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct, field
 from cyclotron_catalog.domain.encoding import parsing
 from cyclotron_catalog.domain.fixture import Probabilities
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.ingest.prices import Call
+from cyclotron_catalog.ingest.runs.prices import Call
 from cyclotron_catalog.ingest.text import engine_json
 
 _Tokens = Annotated[int, Meta(ge=0, le=2**53)] | None

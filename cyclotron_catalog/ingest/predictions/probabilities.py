@@ -29,12 +29,20 @@ def read_probabilities(
     columns = {} if confidence_column else _label_columns(sheet, labels, taken)
     if columns:
         rows = zip(*(_column(sheet, column) for column in columns.values()), strict=True)
-        given = [{label: p for label, p in zip(columns, row, strict=True) if p is not None} for row in rows]
+        given = [
+            {label: p for label, p in zip(columns, row, strict=True) if p is not None}
+            for row in rows
+        ]
         _check_sums(sheet, columns, given, warn)
     else:
         confidences = _confidences(sheet, confidence_column, taken, warn)
-        given = [{a: p} if a and p is not None else {} for a, p in zip(answers, confidences, strict=True)]
-        if len(labels) == 2 and (low := sum(p < 0.5 for row in given for p in row.values())) > len(given) / 4:
+        given = [
+            {a: p} if a and p is not None else {} for a, p in zip(answers, confidences, strict=True)
+        ]
+        if (
+            len(labels) == 2
+            and (low := sum(p < 0.5 for row in given for p in row.values())) > len(given) / 4
+        ):
             warn(
                 f"{low} predictions have a confidence under 0.5; if that column is the probability of one label "
                 "throughout, name it prob_LABEL"
@@ -55,7 +63,9 @@ def _label_columns(sheet: Sheet, labels: set[str], taken: set[str]) -> dict[str,
     return dict(sorted(columns.items())) if columns.keys() & labels else {}
 
 
-def _confidences(sheet: Sheet, named: str | None, taken: set[str], warn: Callable[[str], None]) -> list[float | None]:
+def _confidences(
+    sheet: Sheet, named: str | None, taken: set[str], warn: Callable[[str], None]
+) -> list[float | None]:
     """A column that was not asked for never stops the import."""
     if named:
         return _column(sheet, key(named))
@@ -65,7 +75,9 @@ def _confidences(sheet: Sheet, named: str | None, taken: set[str], warn: Callabl
             return _column(sheet, "confidence")
         except InputError as error:
             warn(f"{error}; the column is left out")
-    elif unclear := [sheet.headings[c] for c in offered if c in _UNCLEAR or re.fullmatch(_HEADINGS[0], c)]:
+    elif unclear := [
+        sheet.headings[c] for c in offered if c in _UNCLEAR or re.fullmatch(_HEADINGS[0], c)
+    ]:
         warn(
             f"the column {unclear[0]!r} is left out; give it to --confidence-column if it is the probability of the "
             "predicted label, or give each label a column prob_LABEL"
@@ -79,7 +91,10 @@ def _column(sheet: Sheet, column: str) -> list[float | None]:
         cell = row.get(column)
         values.append(value := None if cell is None or cell in MISSING_MARKS else _number(cell))
         if value is not None and not 0 <= value <= 1:
-            raise sheet.error(line, f"{sheet.headings[column]} is {cell!r:.60}, not a probability such as 0.85 or 85%")
+            raise sheet.error(
+                line,
+                f"{sheet.headings[column]} is {cell!r:.60}, not a probability such as 0.85 or 85%",
+            )
     return values
 
 
@@ -92,11 +107,15 @@ def _number(cell: str) -> float:
         return math.nan
 
 
-def _check_sums(sheet: Sheet, columns: dict[str, str], given: list[Probabilities], warn: Callable[[str], None]) -> None:
+def _check_sums(
+    sheet: Sheet, columns: dict[str, str], given: list[Probabilities], warn: Callable[[str], None]
+) -> None:
     for (line, _), row in zip(sheet.rows, given, strict=True):
         if (total := sum(row.values())) > 1 + _ROUNDING_PER_LABEL * len(row):
             headings = ", ".join(sheet.headings[column] for column in columns.values())
-            warn(f"{sheet.path}, line {line}: {headings:.200} add up to {total:.3g}, so the Brier score may mislead")
+            warn(
+                f"{sheet.path}, line {line}: {headings:.200} add up to {total:.3g}, so the Brier score may mislead"
+            )
             return
 
 

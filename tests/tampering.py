@@ -1,26 +1,11 @@
-"""Small catalogs and runs, for tests that need many of them. PYTEST_DONT_REWRITE: it is imported, and also a plugin."""
+"""Altering runs and catalogs behind the program's back, and seeing what it wrote."""
 
 import hashlib
 import json
 import sqlite3
 from contextlib import closing
 
-import pytest
 from support import edit_json
-
-
-@pytest.fixture
-def run(empty):
-    """A run of 30 stories, with a rubric at cycle 25."""
-    return empty.write_run(count=30)
-
-
-@pytest.fixture
-def pair(empty, run):
-    """The drafts `a` and `b`, of one run."""
-    for id in "ab":
-        empty.add(id, run, window_size=10)
-    return empty
 
 
 def add_args(run, id, *more):
@@ -31,45 +16,63 @@ def add_args(run, id, *more):
 def edit_events(run, change, mode="all"):
     """`change` gets the list of events, to alter in place."""
     with closing(sqlite3.connect(run.run_dir / mode / "runtime.sqlite3")) as db, db:
-        events = [json.loads(payload) for (payload,) in db.execute("SELECT payload FROM runtime_events ORDER BY id")]
+        events = [
+            json.loads(payload)
+            for (payload,) in db.execute("SELECT payload FROM runtime_events ORDER BY id")
+        ]
         change(events)
         db.execute("DELETE FROM runtime_events")
-        db.executemany("INSERT INTO runtime_events (payload) VALUES (?)", [[json.dumps(event)] for event in events])
+        db.executemany(
+            "INSERT INTO runtime_events (payload) VALUES (?)",
+            [[json.dumps(event)] for event in events],
+        )
 
 
 def edit_corpus(run, change):
     """Alter the list of stories, as if the run had been made on the result."""
     stories = [json.loads(line) for line in run.corpus.read_bytes().splitlines()]
     change(stories)
-    run.corpus.write_bytes("".join(json.dumps(story, ensure_ascii=False) + "\n" for story in stories).encode())
+    run.corpus.write_bytes(
+        "".join(json.dumps(story, ensure_ascii=False) + "\n" for story in stories).encode()
+    )
     digest = hashlib.sha256(run.corpus.read_bytes()).hexdigest()
     for path in (run.corpus_manifest, run.run_dir / "protocol.json"):
         edit_json(path, lambda document: document.update(operational_sha256=digest))
 
 
-def repin(desk, id, name):
-    digest = hashlib.sha256((desk.path / id / name).read_bytes()).hexdigest()
-    desk.edit(id, lambda recording: recording.update({f"{name.partition('.')[0]}_sha256": digest}))
+def repin(workspace, id, name):
+    digest = hashlib.sha256((workspace.path / id / name).read_bytes()).hexdigest()
+    workspace.edit(
+        id, lambda recording: recording.update({f"{name.partition('.')[0]}_sha256": digest})
+    )
 
 
-def make_old(desk, id):
+def make_old(workspace, id):
     """Strip a recording of all that `upgrade` adds."""
 
     def strip(recording):
-        del recording["benchmark"], recording["predictions_sha256"], recording["setup"]["corpus"]["sha256"]
+        del (
+            recording["benchmark"],
+            recording["predictions_sha256"],
+            recording["setup"]["corpus"]["sha256"],
+        )
         del recording["setup"]["decision_model_detail"], recording["setup"]["review"]
         for block in (recording["results"], *recording["results"]["windows"]):
             for key in ("final_publish", "raw_publish", "final_accuracy", "raw_accuracy"):
                 block.pop(key, None)
 
-    desk.edit(id, lambda f: [cycle["article"].pop("id") for cycle in f["scenarios"]["run"]["cycles"]], "fixture.json")
-    repin(desk, id, "fixture.json")
-    desk.edit(id, strip)
-    (desk.path / id / "predictions.jsonl").unlink()
+    workspace.edit(
+        id,
+        lambda f: [cycle["article"].pop("id") for cycle in f["scenarios"]["run"]["cycles"]],
+        "fixture.json",
+    )
+    repin(workspace, id, "fixture.json")
+    workspace.edit(id, strip)
+    (workspace.path / id / "predictions.jsonl").unlink()
 
 
-def delete_index(desk):
-    for path in (desk.path / ".cyclotron").glob("index.sqlite3*"):
+def delete_index(workspace):
+    for path in (workspace.path / ".cyclotron").glob("index.sqlite3*"):
         path.unlink()
 
 
@@ -79,5 +82,7 @@ def ids(catalog, **filters):
 
 def stamps(folder):
     """What changes when a file is written again, even with the same bytes."""
-    paths = [path for path in folder.rglob("*") if path.is_file() and ".cyclotron" not in path.parts]
+    paths = [
+        path for path in folder.rglob("*") if path.is_file() and ".cyclotron" not in path.parts
+    ]
     return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in paths}

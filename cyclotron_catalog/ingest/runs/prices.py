@@ -49,7 +49,9 @@ DEFAULT_MODEL = "gpt-4.1-mini"
 PRICES = {
     DEFAULT_MODEL: Price(0.40, 1.60, 0.10, source="OpenAI's model page, 2026-10-09."),
     "gpt-4.1": Price(2.00, 8.00, 0.50, source="OpenAI's model page, 2026-10-09."),
-    "gpt-6-luna": Price(0.10, 0.50, 0.01, 272_000, 0.20, 0.75, source="LiteLLM's price table, 2026-10-11."),
+    "gpt-6-luna": Price(
+        0.10, 0.50, 0.01, 272_000, 0.20, 0.75, source="LiteLLM's price table, 2026-10-11."
+    ),
     "jev": Price(0.042, 0.0, source="TypeSafe's list price."),
     FOUNDRY_MODEL: Price(0.042, 0.0, source="Microsoft's list price."),
     "kev": Price(0.0, 0.0, source="It runs locally."),
@@ -65,8 +67,15 @@ class Tariff(NamedTuple):
     guessed: bool = False
 
     def described(self) -> Document:
-        fields = {key: value for key, value in msgspec.structs.asdict(self.price).items() if value is not None}
-        named = {f"{key}_usd_per_mtok" if key.endswith("put") else key: value for key, value in fields.items()}
+        fields = {
+            key: value
+            for key, value in msgspec.structs.asdict(self.price).items()
+            if value is not None
+        }
+        named = {
+            f"{key}_usd_per_mtok" if key.endswith("put") else key: value
+            for key, value in fields.items()
+        }
         return {"model": self.model} | named
 
     def without(self, secrets: dict[str, str]) -> "Tariff":
@@ -77,11 +86,19 @@ class Tariff(NamedTuple):
 
     def usage(self, calls: Sequence[Call]) -> Document:
         price = self.price
-        above = [c for c in calls if price.above_input_tokens is not None and c.input > price.above_input_tokens]
+        above = [
+            c
+            for c in calls
+            if price.above_input_tokens is not None and c.input > price.above_input_tokens
+        ]
         usage = _tokens(calls)
         if price.above_input_tokens is not None:
             usage |= {f"tier_{key}": count for key, count in _tokens(above).items()}
-        below = [c for c in calls if price.above_input_tokens is None or c.input <= price.above_input_tokens]
+        below = [
+            c
+            for c in calls
+            if price.above_input_tokens is None or c.input <= price.above_input_tokens
+        ]
         micro_usd = [
             *self._charges(below, price.input, price.output),
             *self._charges(above, price.above_input or 0.0, price.above_output or 0.0),
@@ -103,21 +120,31 @@ def _tokens(calls: Sequence[Call]) -> Document:
     }
 
 
-def tariff(own: dict[str, Price], stated: str | None, model: str | None, provider: str | None = None) -> Tariff:
+def tariff(
+    own: dict[str, Price], stated: str | None, model: str | None, provider: str | None = None
+) -> Tariff:
     """The price `stated` by a flag; else the model's in the user's `own` table, the provider's, or the model's."""
     prices = PRICES | own
     if stated:
         if not (name := _listed(stated, prices)):
-            hint = suggestion(stated, prices, f"choose from {', '.join(prices)}, or add it with --prices")
+            hint = suggestion(
+                stated, prices, f"choose from {', '.join(prices)}, or add it with --prices"
+            )
             raise InputError(f"no price is known for {stated!r}{hint}")
     else:
         name = _listed(model, own) or _PROVIDER_MODELS.get(provider or "") or _listed(model, prices)
-    return Tariff(name, prices[name]) if name else Tariff(DEFAULT_MODEL, prices[DEFAULT_MODEL], guessed=True)
+    return (
+        Tariff(name, prices[name])
+        if name
+        else Tariff(DEFAULT_MODEL, prices[DEFAULT_MODEL], guessed=True)
+    )
 
 
 def _listed(model: str | None, prices: dict[str, Price]) -> str | None:
     dated = (model or "").strip().lower()
-    return next((name for name in (dated, re.sub(r"-\d{4}-\d\d-\d\d$", "", dated)) if name in prices), None)
+    return next(
+        (name for name in (dated, re.sub(r"-\d{4}-\d\d-\d\d$", "", dated)) if name in prices), None
+    )
 
 
 def read_prices(path: Path) -> dict[str, Price]:
@@ -129,7 +156,10 @@ def read_prices(path: Path) -> dict[str, Price]:
     prices = {}
     for name, table in tables.items():
         with parsing(f"the price of {name} in {path}"):
-            model, fields = name.strip().lower(), {key.lower(): value for key, value in table.items()}
+            model, fields = (
+                name.strip().lower(),
+                {key.lower(): value for key, value in table.items()},
+            )
             if model in prices or len(fields) < len(table):
                 raise ValueError("it is given twice, as capitals make no difference")
             prices[model] = msgspec.convert(fields, Price, strict=False)

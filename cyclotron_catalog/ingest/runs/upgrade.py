@@ -12,9 +12,9 @@ from cyclotron_catalog.domain.fixture import Prediction, derive_predictions, enc
 from cyclotron_catalog.domain.names import PREDICTIONS, Document
 from cyclotron_catalog.domain.privacy import public_model
 from cyclotron_catalog.errors import CatalogError, InputError, RefusedError
-from cyclotron_catalog.ingest import run
 from cyclotron_catalog.ingest.draft import review
-from cyclotron_catalog.ingest.recorded import model_detail
+from cyclotron_catalog.ingest.runs import run
+from cyclotron_catalog.ingest.runs.recorded import model_detail
 from cyclotron_catalog.ingest.scores import with_revealed_figures
 from cyclotron_catalog.store.files import Changes
 from cyclotron_catalog.store.folder import Folder
@@ -30,22 +30,35 @@ def upgrade(folder: Folder, run_dir: Path | None, warn: Callable[[str], None]) -
         run_ids = _ids_in_run(folder, run_dir, predictions)
     elif recorded_dir and os.path.isfile(f"{recorded_dir}/protocol.json"):
         try:
-            run_ids, run_dir = _ids_in_run(folder, Path(recorded_dir), predictions), Path(recorded_dir)
+            run_ids, run_dir = (
+                _ids_in_run(folder, Path(recorded_dir), predictions),
+                Path(recorded_dir),
+            )
         except CatalogError as error:  # the folder may have been used again for another run
             warn(f"{error}; upgrading without it")
     setup = _setup(folder, run_dir, predictions)
     predictions = _with_story_ids(folder, run_ids, predictions)
 
     inputs = run_inputs(setup, len(predictions))
-    block = benchmark(recording.setup.corpus.id, inputs, has_story_ids=all(p.id for p in predictions))
+    block = benchmark(
+        recording.setup.corpus.id, inputs, has_story_ids=all(p.id for p in predictions)
+    )
     if not block["comparable"]:
-        warn(f"{folder.name} cannot be compared yet: {block['reason']}; give its run with --run-dir")
+        warn(
+            f"{folder.name} cannot be compared yet: {block['reason']}; give its run with --run-dir"
+        )
     data = encode_predictions(predictions)
-    kept = {key: value for key, value in (folder.document.get("benchmark") or {}).items() if key != "reason"}
+    kept = {
+        key: value
+        for key, value in (folder.document.get("benchmark") or {}).items()
+        if key != "reason"
+    }
     document = folder.document | {
         "setup": setup,
         "benchmark": kept | block,
-        "results": with_revealed_figures(folder.document.get("results", {}), predictions, "publish"),
+        "results": with_revealed_figures(
+            folder.document.get("results", {}), predictions, "publish"
+        ),
         "predictions_sha256": sha256(data),
     }
     return {f"{folder.name}/{PREDICTIONS}": data} | folder.rewritten(document)
@@ -57,16 +70,24 @@ def _setup(folder: Folder, run_dir: Path | None, predictions: list[Prediction]) 
     provider = known.decision_provider or protocol.decision_provider
     name = public_model(provider, known.decision_model or protocol.decision_model)
     found = model_detail(name, provider, run.read_revision(run_dir) if run_dir else None)
-    detail = {key: value for key, value in (stored.get("decision_model_detail") or {}).items() if value is not None}
+    detail = {
+        key: value
+        for key, value in (stored.get("decision_model_detail") or {}).items()
+        if value is not None
+    }
     policy = (folder.scenario.feedback_policy and folder.scenario.feedback_policy.mode) or "all"
     return dict(stored) | {
-        "corpus": stored.get("corpus", {}) | {"sha256": known.corpus.sha256 or protocol.operational_sha256},
+        "corpus": stored.get("corpus", {})
+        | {"sha256": known.corpus.sha256 or protocol.operational_sha256},
         "decision_model_detail": (stored.get("decision_model_detail") or {}) | found | detail,
-        "review": stored.get("review") or review(policy, sum(p.reviewed for p in predictions), len(predictions)),
+        "review": stored.get("review")
+        or review(policy, sum(p.reviewed for p in predictions), len(predictions)),
     }
 
 
-def _with_story_ids(folder: Folder, run_ids: list[str], predictions: list[Prediction]) -> list[Prediction]:
+def _with_story_ids(
+    folder: Folder, run_ids: list[str], predictions: list[Prediction]
+) -> list[Prediction]:
     """Ids come from the fixture, else from the run, else from the predictions of an earlier upgrade.
 
     If that file is damaged this fails, as it may be the last copy of the ids.
@@ -84,11 +105,19 @@ def _ids_in_run(folder: Folder, run_dir: Path, predictions: list[Prediction]) ->
     known, protocol = folder.recording.setup, run.read_protocol(run_dir)
     for what, ours, its in [
         ("corpus", known.corpus.sha256, protocol.operational_sha256),
-        ("decision model", public_model(known.decision_provider, known.decision_model), protocol.model),
+        (
+            "decision model",
+            public_model(known.decision_provider, known.decision_model),
+            protocol.model,
+        ),
     ]:
         if ours and its and ours != its:
             raise RefusedError(f"{run_dir} is not the run of {folder.name}: it used another {what}")
-    recorded, modes, unreadable = [(p.final_label, p.gold) for p in predictions], run.modes(run_dir), None
+    recorded, modes, unreadable = (
+        [(p.final_label, p.gold) for p in predictions],
+        run.modes(run_dir),
+        None,
+    )
     for mode in modes:
         try:
             cycles = run.read_results(run_dir / mode).cycles[: len(predictions)]
@@ -98,5 +127,7 @@ def _ids_in_run(folder: Folder, run_dir: Path, predictions: list[Prediction]) ->
         if [(cycle.predicted_label, cycle.human_label) for cycle in cycles] == recorded:
             return [str(cycle.item_id) for cycle in cycles]
     if modes:
-        raise unreadable or RefusedError(f"{run_dir} is not the run of {folder.name}: it made other decisions")
+        raise unreadable or RefusedError(
+            f"{run_dir} is not the run of {folder.name}: it made other decisions"
+        )
     return []

@@ -1,36 +1,31 @@
-"""`stats` and `replicates`."""
+"""`replicates`."""
 
 from typing import Any
 
 import click
 
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.cli.comparing import scoring_options
-from cyclotron_catalog.cli.options import complete_set, example, format_option, id_argument, with_catalog
+from cyclotron_catalog.cli.options import (
+    complete_set,
+    example,
+    format_option,
+    with_catalog,
+)
 from cyclotron_catalog.cli.output import emit_result
 from cyclotron_catalog.domain.names import RUN_METRICS
-
-
-@click.command(epilog=example("stats blank-start --cycles 201:400"))
-@id_argument
-@scoring_options
-@format_option()
-@with_catalog
-def stats(catalog: Catalog, id: str, format: str, **options: Any) -> None:
-    """Show one recording's scores, calibration and routing."""
-    from cyclotron_catalog.presentation.statistics import statistics
-
-    result = catalog.stats(id, **options)
-    emit_result(format, result, statistics(result))
 
 
 @click.command(epilog=example("replicates blank-start curated-start"))
 @click.argument("a", metavar="SET", shell_complete=complete_set)
 @click.argument("b", metavar="[SET]", required=False, shell_complete=complete_set)
 @click.option(
-    "--metric", type=click.Choice(RUN_METRICS), help=f"A run's value. [default: {RUN_METRICS[0]}; accuracy for imports]"
+    "--metric",
+    type=click.Choice(RUN_METRICS),
+    help=f"A run's value. [default: {RUN_METRICS[0]}; accuracy for imports]",
 )
-@click.option("--seed", type=int, default=0, help="Seeds the sampling when there are too many splits to try.")
+@click.option(
+    "--seed", type=int, default=0, help="Seeds the sampling when there are too many splits to try."
+)
 @format_option()
 @with_catalog
 def replicates(catalog: Catalog, a: str, b: str | None, format: str, **options: Any) -> None:

@@ -109,8 +109,13 @@ def read_protocol(run_dir: Path) -> Protocol:
 
 def read_revision(run_dir: Path) -> str | None:
     """What follows the last --decision-revision on the run's card, which lies beside the run or a link to it."""
-    cards = [path for run in (run_dir, run_dir.resolve()) if (path := Path(f"{run}.card.json")).exists()]
-    argv, revision = [str(word) for word in read_document(cards[0], _Card).argv] if cards else [], None
+    cards = [
+        path for run in (run_dir, run_dir.resolve()) if (path := Path(f"{run}.card.json")).exists()
+    ]
+    argv, revision = (
+        [str(word) for word in read_document(cards[0], _Card).argv] if cards else [],
+        None,
+    )
     for word, following in zip(argv, [*argv[1:], None], strict=False):
         flag, equals, value = word.partition("=")
         if flag == "--decision-revision":

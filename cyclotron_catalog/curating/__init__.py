@@ -1,0 +1,1 @@
+"""Looking after recordings: their descriptions, their status, the export and the checks."""

@@ -1,0 +1,1 @@
+"""From any classifier's table of predictions to recordings."""

@@ -1,0 +1,1 @@
+"""From the run directories of the Cyclotron engine to recordings."""
