@@ -49,13 +49,17 @@ def _utf8(text: str) -> bytes:
         ) from None
 
 
+def has_conflict_markers(data: bytes) -> bool:
+    return re.search(rb"^(<{7}|>{7}) ", data, re.MULTILINE) is not None
+
+
 @contextmanager
 def parsing(where: str = "", data: bytes = b"") -> Iterator[None]:
     """Turn a parser's failure into an `InputError` that names the place and the cause."""
     try:
         yield
     except (ValueError, RecursionError, msgspec.MsgspecError, InputError) as error:
-        if re.search(rb"^(<{7}|>{7}) ", data, re.MULTILINE):
+        if has_conflict_markers(data):
             cause = "holds git conflict markers"
         elif isinstance(error, RecursionError):
             cause = f"is nested deeper than the limit of {MAX_NESTING} levels"

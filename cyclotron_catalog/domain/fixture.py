@@ -1,6 +1,6 @@
 """The parts of fixture.json that the catalog reads back, and the predictions that derive from them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec import Struct, field
@@ -35,22 +35,42 @@ class Cycle(Struct, gc=False):
     events: tuple[Event, ...] = ()
 
 
-class ClassCounts(Struct):
+class ClassCounts(Struct, gc=False):
     predicted: Count | None = None
     actual: Count | None = None
+    recall: float | None = None
+
+    @property
+    def hits(self) -> int | None:
+        """Right answers with this label. The fixture's recall is unrounded, so this is exact."""
+        if self.actual == 0:
+            return 0
+        if self.actual is None or self.recall is None or not 0 <= self.recall <= 1:
+            return None
+        return round(self.recall * self.actual)
 
 
 class Scores(Struct):
     brier: float | None = None
     ece: float | None = None
+    mean_confidence: float | None = None
     per_class: dict[str, ClassCounts] = {}
+
+
+class ModelUsage(Struct):
+    requests: Count | None = None
+    usd: float | None = None
 
 
 class Usage(Struct):
     usd: float | None = None
+    decision_model: ModelUsage = field(default_factory=ModelUsage)
+    optimizer: ModelUsage = field(default_factory=ModelUsage)
+    wall_clock_seconds: float | None = None
+    """Only in the total of a run."""
 
 
-class Window(Struct):
+class FixtureWindow(Struct):
     first_cycle: Count
     cyclotron: Scores = field(default_factory=Scores)
     decision_model: Scores = field(default_factory=Scores)
@@ -65,7 +85,8 @@ class Policy(Struct):
 
 class Scenario(Struct):
     cycles: list[Cycle]
-    windows: list[Window] = []
+    windows: list[FixtureWindow] = []
+    usage_total: Usage | None = None
     feedback_policy: Policy | None = None
 
 
@@ -96,20 +117,27 @@ def parse_fixture(data: bytes) -> Scenario:
         scenarios = list(_decode_fixture(data).scenarios.values())
         if len(scenarios) != 1:
             raise ValueError(f"expected one scenario, found {len(scenarios)}")
-        _require_unique_cycles(scenarios[0].cycles)
+        _require_order(scenarios[0].cycles, after=0)
         return scenarios[0]
 
 
-def parse_predictions(data: bytes) -> list[Prediction]:
-    with parsing(data=data):
-        predictions = _decode_predictions(data)
-        _require_unique_cycles(predictions)
-        return predictions
+def parse_predictions(blocks: Iterable[bytes]) -> Iterator[list[Prediction]]:
+    """The rows of predictions.jsonl, a list for each block of whole lines."""
+    last = 0
+    for block in blocks:
+        with parsing(data=block):
+            predictions = _decode_predictions(block)
+            last = _require_order(predictions, after=last)
+        yield predictions
 
 
-def _require_unique_cycles(rows: Sequence[Cycle] | Sequence[Prediction]) -> None:
-    if len({row.n for row in rows}) < len(rows):
-        raise ValueError("a cycle number appears twice")
+def _require_order(rows: Sequence[Cycle] | Sequence[Prediction], after: int) -> int:
+    """Refuse cycles that do not count upwards from `after`, and return the last."""
+    for row in rows:
+        if row.n <= after:
+            raise ValueError(f"the cycle number {row.n} appears twice, or out of order")
+        after = row.n
+    return after
 
 
 def encode_predictions(predictions: Sequence[Prediction]) -> bytes:

@@ -8,12 +8,12 @@ from cyclotron_catalog.errors import InputError
 Document = dict[str, Any]
 """A JSON object as it stands in a file, unknown keys included."""
 
-RECORDING, FIXTURE, PREDICTIONS = RECORDING_FILES = (
-    "recording.json",
-    "fixture.json",
-    "predictions.jsonl",
-)
+RECORDING = "recording.json"
+FIXTURE = "fixture.json"
+PREDICTIONS = "predictions.jsonl"
 PRIVATE = "private.jsonl"
+PINNED_FILES = (FIXTURE, PREDICTIONS, PRIVATE)
+RECORDING_FILES = (RECORDING, *PINNED_FILES)
 LABELS = ("publish", "reject")
 STATUSES = ("draft", "published", "retired")
 BENCHMARK_INPUTS = (
@@ -29,7 +29,8 @@ BENCHMARK_INPUTS = (
 RUN_METRICS = ("final_window_accuracy", "post_warm_up_accuracy", "accuracy")
 UNSTATED_ORIGIN = "Of unstated origin."
 DEFAULT_WINDOW = 70
-DEFAULT_SAMPLE, DEFAULT_MAX_VERDICTS = 500, 2000
+DEFAULT_SAMPLE = 500
+DEFAULT_MAX_VERDICTS = 2000
 MAX_ID_LENGTH = 200
 
 

@@ -80,7 +80,9 @@ class Setup(Struct):
     decision_provider: str | None = None
     decision_model_detail: ModelDetail | None = None
     optimizer_model: str | None = None
+    objective: str | None = None
     starting_rubric: str | None = None
+    starting_rubric_text: str | None = None
     window_size: Count | None = None
     parameters: Document | None = None
     review: Review | None = None
@@ -133,6 +135,8 @@ class Source(Struct):
     """When it was added, in UTC, to the microsecond."""
     deployment_sha256: str | None = None
     """The hash of a private deployment's name, by which that name is kept from leaving."""
+    seconds: float | None = None
+    """The run's wall-clock time, so that listing it needs no fixture."""
 
 
 class Recording(Struct):
@@ -152,13 +156,23 @@ class Recording(Struct):
     benchmark: Benchmark | None = None
     engine: Engine | None = None
     source: Source | None = None
-    fixture: str = FIXTURE
+    fixture: str | None = FIXTURE
     fixture_sha256: str | None = None
     predictions_sha256: str | None = None
 
     @property
     def imported(self) -> bool:
         return self.kind == "imported"
+
+    @property
+    def has_fixture(self) -> bool:
+        """Every run has one, and so has an import that an older version stored."""
+        return not self.imported or self.fixture_sha256 is not None
+
+    @property
+    def private(self) -> PrivatePin | None:
+        """The pin of the private part, which an older recording lacks."""
+        return self.source.private if self.source else None
 
     @property
     def review(self) -> Review:

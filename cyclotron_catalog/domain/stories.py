@@ -1,8 +1,12 @@
 """The story, which is the record that every figure is counted from, and its private part."""
 
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
 from msgspec import Struct
 
-from cyclotron_catalog.domain.fixture import Probabilities
+from cyclotron_catalog.domain.encoding import parsing
+from cyclotron_catalog.domain.fixture import Cycle, Prediction, Probabilities
 from cyclotron_catalog.domain.recording import Count
 
 Fields = dict[str, str]
@@ -50,3 +54,55 @@ class PrivateRow(Struct, gc=False, omit_defaults=True):
     decision_usd: float | None = None
     optimizer_usd: float | None = None
     seconds: float | None = None
+
+
+_decode_private = msgspec.json.Decoder(PrivateRow).decode_lines
+
+
+def parse_private(blocks: Iterable[bytes]) -> Iterator[list[PrivateRow]]:
+    """The rows of private.jsonl, a list for each block of whole lines."""
+    for block in blocks:
+        with parsing(data=block):
+            rows = _decode_private(block)
+        yield rows
+
+
+def join_stories(
+    predictions: Iterable[Prediction],
+    private: Iterator[PrivateRow] | None,
+    cycles: Sequence[Cycle],
+) -> Iterator[Story]:
+    """Put each story together from the three files that hold its parts.
+
+    Raises ValueError if the private rows do not run in step with the predictions.
+    """
+    played = {cycle.n: cycle for cycle in cycles}
+    unplayed = Cycle(0)
+    nothing_kept = PrivateRow(0)
+    for prediction in predictions:
+        kept = nothing_kept
+        if private is not None:
+            kept = next(private, nothing_kept)
+            if kept.n != prediction.n:
+                raise ValueError(f"has no row for cycle {prediction.n}")
+        cycle = played.get(prediction.n, unplayed)
+        revealed = prediction.gold is not None
+        yield Story(
+            prediction.n,
+            prediction.id,
+            prediction.gold if revealed else kept.gold,
+            revealed,
+            prediction.final_label,
+            prediction.final_probs,
+            prediction.raw_label,
+            prediction.raw_probs,
+            kept.title or cycle.article.title,
+            kept.fields,
+            cycle.feedback_propensity,
+            kept.rubric,
+            kept.decision_usd,
+            kept.optimizer_usd,
+            kept.seconds,
+        )
+    if private is not None and next(private, None) is not None:
+        raise ValueError("has more rows than there are predictions")

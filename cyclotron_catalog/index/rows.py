@@ -7,9 +7,11 @@ from typing import Any
 from sqlalchemy import Table
 
 from cyclotron_catalog.domain import fixture
+from cyclotron_catalog.domain.calibration import story_brier
 from cyclotron_catalog.domain.metrics import count_right, ratio
-from cyclotron_catalog.domain.names import RECORDING
+from cyclotron_catalog.domain.names import FIXTURE, RECORDING
 from cyclotron_catalog.domain.recording import Benchmark, ModelDetail, Recording, Source
+from cyclotron_catalog.domain.stories import Story
 from cyclotron_catalog.index import tables
 from cyclotron_catalog.index.queries import searchable
 from cyclotron_catalog.store.files import Snapshot
@@ -41,19 +43,20 @@ def recording_rows(files: Snapshot, name: str, whole: bool) -> Rows:
         return
 
     problems = {}
-    scenario, predictions = fixture.Scenario(cycles=[]), []
+    scenario = fixture.Scenario(cycles=[])
+    stories: list[Story] = []
     try:
         scenario = folder.scenario
     except FaultError as error:
         problems[error.path] = problem(name, error)
     try:
-        predictions = folder.predictions
+        stories = list(folder.stories(without=[FIXTURE] if problems else []))
     except FaultError as error:
         problems[error.path] = problem(name, error)
 
     yield tables.problems, list(problems.values())
     yield from _windows(folder.recording, scenario)
-    yield from _stories(name, scenario, predictions)
+    yield from _stories(folder.recording, scenario, stories)
 
 
 def _described(folder: Folder) -> Rows:
@@ -61,11 +64,23 @@ def _described(folder: Folder) -> Rows:
     notices, tags = recording.notice or [], dict.fromkeys(recording.tags or [])
     setup, benchmark = folder.document.get("setup", {}), folder.document.get("benchmark")
     words = "\n".join([recording.title or "", recording.summary or "", *notices, *tags])
+    source = recording.source or Source()
     provenance = recording.setup.corpus.label_provenance
     yield tables.recordings, [_summary(recording)]
     yield (
         tables.setups,
-        [(name, json.dumps(setup), json.dumps(benchmark) if benchmark else None, provenance)],
+        [
+            (
+                name,
+                json.dumps(setup),
+                json.dumps(benchmark) if benchmark else None,
+                provenance,
+                None if source.settings is None else json.dumps(source.settings),
+                source.run_key,
+                source.added_at,
+                recording.setup.positive_label,
+            )
+        ],
     )
     yield tables.search_texts, [(name, searchable(words))]
     yield tables.notices, [(name, position, notice) for position, notice in enumerate(notices, 1)]
@@ -116,14 +131,22 @@ def _summary(recording: Recording) -> tuple[Any, ...]:
         first_rubric_cycle=results.first_rubric_cycle,
         usd_total=recording.cost.usd_total,
         cost_estimated=recording.cost.estimated,
+        objective=setup.objective,
+        decision_usd=recording.cost.decision_model_usd,
+        optimizer_usd=recording.cost.optimizer_usd,
+        seconds=(recording.source or Source()).seconds,
+        setup_key=None,
+        run_key=(recording.source or Source()).run_key,
+        facts_sha256="",
     )
 
 
 def _windows(recording: Recording, scenario: fixture.Scenario) -> Rows:
     details = {window.first_cycle: window for window in scenario.windows}
     for number, window in enumerate(recording.results.windows, 1):
-        detail = details.get(window.first_cycle) or fixture.Window(window.first_cycle)
+        detail = details.get(window.first_cycle) or fixture.FixtureWindow(window.first_cycle)
         final, raw = detail.cyclotron, detail.decision_model
+        usage = detail.usage or fixture.Usage()
         figures = row(
             tables.windows,
             recording_id=recording.id,
@@ -140,32 +163,57 @@ def _windows(recording: Recording, scenario: fixture.Scenario) -> Rows:
             revealed=detail.feedback_revealed,
             usd=detail.usage and detail.usage.usd,
             seconds=detail.wall_clock_seconds,
+            mean_confidence=final.mean_confidence,
+            decision_usd=usage.decision_model.usd,
+            optimizer_usd=usage.optimizer.usd,
+            decision_calls=usage.decision_model.requests,
+            optimizer_calls=usage.optimizer.requests,
+            caught=None,
+            slipped=None,
         )
-        raw_predicted = {label: counts.predicted for label, counts in raw.per_class.items()}
-        classes = [
-            (recording.id, number, label, counts.actual, counts.predicted, raw_predicted.get(label))
-            for label, counts in final.per_class.items()
-        ]
+        classes = []
+        for label, counts in final.per_class.items():
+            raws = raw.per_class.get(label) or fixture.ClassCounts()
+            classes.append(
+                (
+                    recording.id,
+                    number,
+                    label,
+                    counts.actual,
+                    counts.predicted,
+                    raws.predicted,
+                    counts.hits,
+                    raws.hits,
+                )
+            )
         yield tables.windows, [figures]
         yield tables.window_classes, classes
 
 
-def _stories(name: str, scenario: fixture.Scenario, predictions: list[fixture.Prediction]) -> Rows:
-    cycles, unknown = {cycle.n: cycle for cycle in scenario.cycles}, fixture.Cycle(0)
+def _stories(recording: Recording, scenario: fixture.Scenario, read: list[Story]) -> Rows:
+    name = recording.id
+    labels = recording.setup.labels
     stories = [
         (
             name,
             p.n,
             p.id,
-            (cycle := cycles.get(p.n, unknown)).article.title,
+            p.title,
             p.gold,
             p.final_label,
             p.final_probs.get(p.final_label) if p.final_probs and p.final_label else None,
             p.raw_label,
             p.raw_probs.get(p.raw_label) if p.raw_probs and p.raw_label else None,
-            cycle.feedback_propensity,
+            p.propensity,
+            p.revealed,
+            story_brier(p.gold, p.final_probs, labels) if p.gold and p.final_probs else None,
+            story_brier(p.gold, p.raw_probs, labels) if p.gold and p.raw_probs else None,
+            json.dumps(p.fields) if p.fields else "{}",
+            p.decision_usd,
+            p.optimizer_usd,
+            p.seconds,
         )
-        for p in predictions
+        for p in read
     ]
     events = [
         (name, cycle.n, position, event.type, event.stage, event.outcome)

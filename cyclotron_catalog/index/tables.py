@@ -92,6 +92,17 @@ recordings = table(
         nullable=False,
         doc="1 if the cost rests on a guessed price or unknown usage",
     ),
+    Column("objective", Text, doc="What the optimizer selects rubrics for, such as accuracy"),
+    Column("decision_usd", REAL, doc="The decision model's part of the cost"),
+    Column("optimizer_usd", REAL, doc="The optimizer's part of the cost"),
+    Column("seconds", REAL, doc="The run's wall-clock time"),
+    Column("setup_key", Text, doc="Shared by the runs of one setup"),
+    Column("run_key", Text, doc="Shared by recordings of one and the same run"),
+    Column(
+        "facts_sha256",
+        Text,
+        doc="A hash of all that `edit` and `publish` leave alone; while it holds, the stories stay",
+    ),
     Index("one_featured_recording", "featured", unique=True, sqlite_where=text("featured = 1")),
     Index("featured_claims", "claims_featured", sqlite_where=text("claims_featured = 1")),
     Index("recordings_by_benchmark", "benchmark_id"),
@@ -105,6 +116,14 @@ setups = Table(
     Column("setup", Text, nullable=False, doc="The setup block of recording.json, as JSON"),
     Column("benchmark", Text, doc="The benchmark block of recording.json, as JSON"),
     Column("label_provenance", Text, doc="Where the gold labels came from"),
+    Column(
+        "settings",
+        Text,
+        doc="The protocol's other settings, as JSON; null if they were never kept",
+    ),
+    Column("run_key", Text, doc="Shared by recordings of one and the same run"),
+    Column("added_at", Text, doc="When it was added, in UTC; null in an older recording"),
+    Column("positive_label", Text, doc="The label whose precision and recall are given"),
     PrimaryKeyConstraint("recording_id"),
     info={"doc": "The long fields of each recording, for json_extract"},
 )
@@ -153,6 +172,13 @@ windows = table(
     Column("revealed", Integer, doc="Stories whose label was revealed"),
     Column("usd", REAL, doc="The window's cost in US dollars"),
     Column("seconds", REAL, doc="The window's wall-clock time"),
+    Column("mean_confidence", REAL, doc="The mean probability of the final decisions"),
+    Column("decision_usd", REAL, doc="The decision model's part of the cost"),
+    Column("optimizer_usd", REAL, doc="The optimizer's part of the cost"),
+    Column("decision_calls", Integer, doc="Calls to the decision model"),
+    Column("optimizer_calls", Integer, doc="Calls to the optimizer"),
+    Column("caught", Integer, doc="Wrong final decisions that were reviewed"),
+    Column("slipped", Integer, doc="Wrong final decisions that were not reviewed"),
 )
 
 window_classes = table(
@@ -165,6 +191,8 @@ window_classes = table(
     Column("actual", Integer, doc="Stories with this gold label"),
     Column("predicted", Integer, doc="Stories with this final decision"),
     Column("raw_predicted", Integer, doc="Stories with this raw answer"),
+    Column("hits", Integer, doc="Stories with this gold label and this final decision"),
+    Column("raw_hits", Integer, doc="Stories with this gold label and this raw answer"),
 )
 
 predictions = table(
@@ -179,7 +207,7 @@ predictions = table(
         doc="The story's id in the corpus; null in an old recording before `upgrade`",
     ),
     Column("title", Text, doc="The story's title"),
-    Column("gold", Text, doc="The true label; null unless it was revealed"),
+    Column("gold", Text, doc="The true label, revealed or not; null where it is unknown"),
     Column("final_label", Text, doc="The final decision; null is an abstention"),
     Column("confidence", REAL, doc="The probability of the final decision"),
     Column("raw_label", Text, doc="The decision model's own answer"),
@@ -189,6 +217,26 @@ predictions = table(
         REAL,
         doc="The chance that this story had of being reviewed; null unless revealed",
     ),
+    Column("revealed", Integer, doc="1 if the learner was shown the gold label"),
+    Column("brier", REAL, doc="Brier score of the final probabilities, from 0 to 2"),
+    Column("raw_brier", REAL, doc="Brier score of the raw probabilities"),
+    Column("fields", Text, doc="The story's other columns, as a JSON object"),
+    Column("decision_usd", REAL, doc="What the decision model cost in this cycle"),
+    Column("optimizer_usd", REAL, doc="What the optimizer cost in this cycle"),
+    Column("seconds", REAL, doc="The cycle's wall-clock time"),
+)
+
+rubrics = table(
+    "rubrics",
+    "A row for each rubric of a run, in force from the cycle after its activation",
+    ("recording_id", "first_cycle"),
+    _recording_id(),
+    Column(
+        "first_cycle", Integer, doc="The first cycle that it decided; 1 for the starting rubric"
+    ),
+    Column("last_cycle", Integer, nullable=False, doc="The last cycle that it decided"),
+    Column("text", Text, doc="The rubric; empty for a blank start"),
+    Column("accuracy", REAL, doc="Final decisions, over every story of those cycles"),
 )
 
 events = table(

@@ -36,7 +36,7 @@ TRIAL_VIEWS = [
     SELECT l.collection, p.story_id, p.gold, r.id, '0' || coalesce(r.created, ' ') || r.id
     FROM collection_links l
     CROSS JOIN recordings r ON l.corpus IN (r.corpus_sha256, r.corpus_id)
-    CROSS JOIN predictions p ON p.recording_id = r.id AND p.gold IS NOT NULL
+    CROSS JOIN predictions p ON p.recording_id = r.id AND p.revealed
     CROSS JOIN collection_stories s ON s.collection = l.collection AND s.story_id = p.story_id
   ) GROUP BY collection, story_id
 ) v JOIN collections c ON c.name = v.collection""",

@@ -16,7 +16,7 @@ VIEWS = [
         "recording_summary",
         "A row for each recording: what `list` shows, filters and sorts",
         [
-            *copied(tables.recordings, "r", without="claims_featured"),
+            *copied(tables.recordings, "r", without="claims_featured run_key facts_sha256"),
             ViewColumn("tags", _TAGS, "The tags, as a JSON array"),
         ],
         "FROM recordings r",
@@ -44,7 +44,6 @@ VIEWS = [
         "A row for each story of a recording, with whether it was decided rightly",
         [
             *copied(tables.predictions, "p"),
-            ViewColumn("revealed", "p.gold IS NOT NULL", "1 if the gold label was revealed"),
             ViewColumn(
                 "final_right",
                 "CASE WHEN p.gold IS NOT NULL THEN p.final_label IS p.gold END",

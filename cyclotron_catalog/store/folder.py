@@ -1,7 +1,8 @@
-"""One recording's folder: its document, and the two files that the document pins."""
+"""One recording's folder: its document, and the files that the document pins."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 from cyclotron_catalog.domain import encoding
@@ -13,15 +14,27 @@ from cyclotron_catalog.domain.fixture import (
     parse_predictions,
 )
 from cyclotron_catalog.domain.lifecycle import Fault, impossible_values, publishing_gaps
-from cyclotron_catalog.domain.names import FIXTURE, PREDICTIONS, RECORDING, Document, is_id
+from cyclotron_catalog.domain.names import (
+    FIXTURE,
+    PREDICTIONS,
+    PRIVATE,
+    RECORDING,
+    Document,
+    is_id,
+)
 from cyclotron_catalog.domain.recording import view
+from cyclotron_catalog.domain.stories import Story, join_stories, parse_private
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.store.files import Snapshot
+from cyclotron_catalog.store.files import File, Snapshot
 from cyclotron_catalog.store.layout import unknown_recording
 
 T = TypeVar("T")
 
-_RESTORE = "restore it from git, or add the run again with --replace"
+_PIN_KEYS = {
+    FIXTURE: "fixture_sha256",
+    PREDICTIONS: "predictions_sha256",
+    PRIVATE: "source.private.sha256",
+}
 
 
 class FaultError(InputError):
@@ -29,14 +42,19 @@ class FaultError(InputError):
 
     def __init__(self, folder: str, fault: Fault) -> None:
         super().__init__(f"{folder}/{fault}")
-        self.path, self.fault = f"{folder}/{fault.file}", fault
+        self.path = f"{folder}/{fault.file}"
+        self.fault = fault
 
 
 class Folder:
-    """Opening needs a readable recording.json. The pinned files are read, and checked, when first asked for."""
+    """A recording on disk. Opening it reads recording.json alone.
+
+    The pinned files are read, and checked against their pins, when they are first asked for.
+    """
 
     def __init__(self, files: Snapshot, name: str) -> None:
-        self.files, self.name = files, name
+        self.files = files
+        self.name = name
         file = files.get(f"{name}/{RECORDING}")
         if file is None:
             raise unknown_recording(files.root, name)
@@ -45,70 +63,77 @@ class Folder:
             self.document: Document = encoding.parse_object(file.data)
             self.recording = view(self.document)
         except InputError as error:
-            raise self._error(
-                RECORDING, str(error), "mend it in an editor, or restore it from git"
-            ) from None
+            remedy = "mend it in an editor, or restore it from git"
+            raise self._error(RECORDING, str(error), remedy) from None
         if self.recording.id != name:
             problem = f"has the id {self.recording.id!r}, unlike its folder"
             raise self._error(RECORDING, problem, "rename the folder, or change the id")
         if not is_id(name):
-            raise self._error(
-                RECORDING, "has an invalid id", "use lower-case letters, digits and single hyphens"
-            )
+            remedy = "use lower-case letters, digits and single hyphens"
+            raise self._error(RECORDING, "has an invalid id", remedy)
 
     @cached_property
     def scenario(self) -> Scenario:
-        return self._parsed(FIXTURE, parse_fixture)
+        """What the fixture holds, which is nothing for an import that has none."""
+        if FIXTURE not in self.pins:
+            return Scenario(cycles=[])
+        data = self.pinned(FIXTURE)
+        try:
+            return parse_fixture(data)
+        except InputError as error:
+            raise self._unusable(FIXTURE, str(error)) from None
 
     @cached_property
     def predictions(self) -> list[Prediction]:
-        """From predictions.jsonl, or from the fixture for a recording that is older than that file."""
-        if self.recording.predictions_sha256 is None:
-            return derive_predictions(self.scenario)
-        return self._parsed(PREDICTIONS, parse_predictions)
+        """The rows of predictions.jsonl, whose only gold labels are the revealed ones."""
+        return list(self._predictions())
+
+    def stories(self, without: Collection[str] = ()) -> Iterator[Story]:
+        """Stream the stories in the order of their cycles, with all that the folder knows of them.
+
+        `without` names files to leave unread: FIXTURE, which gives only a run's titles and
+        propensities, or PRIVATE.
+        """
+        cycles = [] if FIXTURE in without else self.scenario.cycles
+        private = None
+        if PRIVATE in self.pins and PRIVATE not in without:
+            private = self._rows(PRIVATE, parse_private)
+        try:
+            yield from join_stories(self._predictions(), private, cycles)
+        except ValueError as error:
+            raise self._unusable(PRIVATE, str(error)) from None
+
+    @property
+    def public_pins(self) -> dict[str, str | None]:
+        """The hash of each pinned file that an export copies, by name."""
+        recording = self.recording
+        pins: dict[str, str | None] = {}
+        if recording.has_fixture:
+            pins[FIXTURE] = recording.fixture_sha256
+        if recording.predictions_sha256:
+            pins[PREDICTIONS] = recording.predictions_sha256
+        return pins
 
     @property
     def pins(self) -> dict[str, str | None]:
-        pins = {FIXTURE: self.recording.fixture_sha256}
-        return (
-            pins | {PREDICTIONS: self.recording.predictions_sha256}
-            if self.recording.predictions_sha256
-            else pins
-        )
+        """The hash of each pinned file, by name. The private part is among them."""
+        private = self.recording.private
+        return self.public_pins | ({PRIVATE: private.sha256} if private else {})
 
     def pinned(self, name: str) -> bytes:
-        """The bytes of the fixture or the predictions, if they are the ones that the document pins."""
-        if name == FIXTURE and self.recording.fixture != FIXTURE:
-            problem = f"names the fixture {self.recording.fixture!r}"
-            raise self._error(
-                RECORDING, problem, f"the fixture must be {FIXTURE}, in the same folder"
-            )
-        key, pin = f"{name.partition('.')[0]}_sha256", self.pins[name]
-        remedy = (
-            _RESTORE if name == FIXTURE else f"restore it from git, or run `upgrade {self.name}`"
-        )
-        file = self.files.get(f"{self.name}/{name}")
-        if file is None:
-            raise self._error(name, f"is missing, but {key} needs it", remedy)
+        """The bytes of a pinned file, if they are the ones that the document pins."""
+        file = self._pinned_file(name)
         try:
-            data = file.data
+            return file.data
         except InputError as error:
-            raise self._error(name, str(error), remedy) from None
-        if file.sha256 == pin:
-            return data
-        problem = f"does not match {key}"
-        if encoding.sha256(data.replace(b"\r\n", b"\n")) == pin:
-            problem += "; only its line endings differ"
-            remedy = "put `* -text` in the catalog's .gitattributes, then delete the file and check it out again"
-        elif b"\n<<<<<<< " in b"\n" + data:
-            problem += "; it holds git conflict markers"
-        raise self._error(name, problem, remedy)
+            raise self._unusable(name, str(error)) from None
 
     def pin_faults(self) -> list[Fault]:
+        """A fault for each pinned file that is missing or changed."""
         faults = []
         for name in self.pins:
             try:
-                self.pinned(name)
+                self._pinned_file(name)
             except FaultError as error:
                 faults.append(error.fault)
         return faults
@@ -121,16 +146,68 @@ class Folder:
         ]
 
     def rewritten(self, document: Document) -> dict[str, bytes]:
-        """The change that stores `document`. An equal document is no change, however its file is laid out."""
-        data = encoding.pretty(document)
-        return {} if data == encoding.pretty(self.document) else {f"{self.name}/{RECORDING}": data}
+        """The change that stores `document`. An equal one is no change, however it is laid out."""
+        if encoding.fingerprint(document) == encoding.fingerprint(self.document):
+            return {}
+        return {f"{self.name}/{RECORDING}": encoding.pretty(document)}
 
-    def _parsed(self, name: str, parse: Callable[[bytes], T]) -> T:
-        data = self.pinned(name)
+    def _predictions(self) -> Iterator[Prediction]:
+        """A recording that is older than predictions.jsonl has them in its fixture."""
+        if PREDICTIONS not in self.pins:
+            return iter(derive_predictions(self.scenario))
+        return self._rows(PREDICTIONS, parse_predictions)
+
+    def _rows(
+        self, name: str, parse: Callable[[Iterator[bytes]], Iterator[list[T]]]
+    ) -> Iterator[T]:
+        file = self._pinned_file(name)
+
+        def batches() -> Iterator[list[T]]:
+            try:
+                yield from parse(file.blocks())
+            except InputError as error:
+                raise self._unusable(name, str(error)) from None
+
+        return chain.from_iterable(batches())
+
+    def _pinned_file(self, name: str) -> File:
+        if name == FIXTURE and self.recording.fixture != FIXTURE:
+            problem = f"names the fixture {self.recording.fixture!r}"
+            remedy = f"the fixture must be {FIXTURE}, in the same folder"
+            raise self._error(RECORDING, problem, remedy)
+        file = self.files.get(f"{self.name}/{name}")
+        if file is None:
+            raise self._unusable(name, f"is missing, but {_PIN_KEYS[name]} needs it")
+        if file.sha256 != self.pins[name]:
+            raise self._mismatch(name, file)
+        return file
+
+    def _mismatch(self, name: str, file: File) -> FaultError:
+        """Say why a file does not match its pin, as far as its bytes tell."""
         try:
-            return parse(data)
+            data = file.data
         except InputError as error:
-            raise self._error(name, str(error), _RESTORE) from None
+            return self._unusable(name, str(error))
+        problem = f"does not match {_PIN_KEYS[name]}"
+        if encoding.sha256(data.replace(b"\r\n", b"\n")) == self.pins[name]:
+            remedy = (
+                f"put `{name} -text` in the catalog's .gitattributes, "
+                "then delete the file and check it out again"
+            )
+            return self._error(name, f"{problem}; only its line endings differ", remedy)
+        if encoding.has_conflict_markers(data):
+            problem += "; it holds git conflict markers"
+        return self._unusable(name, problem)
+
+    def _unusable(self, name: str, problem: str) -> FaultError:
+        """The error for a pinned file, with the way to get that file back."""
+        if self.recording.imported:
+            remedy = "import the predictions again with `replace=True`"
+        elif name == PREDICTIONS:
+            remedy = f"run `upgrade {self.name}`"
+        else:
+            remedy = "add the run again with `replace=True`"
+        return self._error(name, problem, f"restore it from git, or {remedy}")
 
     def _error(self, file: str, problem: str, remedy: str) -> FaultError:
         return FaultError(self.name, Fault(file, problem, remedy))
