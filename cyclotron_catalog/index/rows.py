@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Table
 
 from cyclotron_catalog.domain import fixture
-from cyclotron_catalog.domain.calibration import story_brier
+from cyclotron_catalog.domain.calibration import Answer, brier
 from cyclotron_catalog.domain.metrics import count_right, ratio
 from cyclotron_catalog.domain.names import FIXTURE, RECORDING
 from cyclotron_catalog.domain.recording import Benchmark, ModelDetail, Recording, Source
@@ -79,6 +79,7 @@ def _described(folder: Folder) -> Rows:
                 source.run_key,
                 source.added_at,
                 recording.setup.positive_label,
+                recording.predictions_sha256,
             )
         ],
     )
@@ -188,6 +189,10 @@ def _windows(recording: Recording, scenario: fixture.Scenario) -> Rows:
             )
         yield tables.windows, [figures]
         yield tables.window_classes, classes
+
+
+def story_brier(gold: str, given: fixture.Probabilities, labels: Sequence[str]) -> float | None:
+    return brier([Answer(gold, gold, 0, given)], labels)
 
 
 def _stories(recording: Recording, scenario: fixture.Scenario, read: list[Story]) -> Rows:

@@ -124,6 +124,7 @@ setups = Table(
     Column("run_key", Text, doc="Shared by recordings of one and the same run"),
     Column("added_at", Text, doc="When it was added, in UTC; null in an older recording"),
     Column("positive_label", Text, doc="The label whose precision and recall are given"),
+    Column("predictions_sha256", Text, doc="The hash of predictions.jsonl"),
     PrimaryKeyConstraint("recording_id"),
     info={"doc": "The long fields of each recording, for json_extract"},
 )

@@ -21,6 +21,7 @@ _ADDED = {
         ("run_key", sa.Text),
         ("added_at", sa.Text),
         ("positive_label", sa.Text),
+        ("predictions_sha256", sa.Text),
     ],
     "windows": [
         ("mean_confidence", sa.REAL),
