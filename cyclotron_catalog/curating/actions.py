@@ -26,7 +26,7 @@ class Actions(NamedTuple):
 def actions(document: Document, *, contested: bool = False) -> Actions:
     """The actions that would change this recording. `contested`: another claims to be featured."""
     recording = view(document)
-    obstacles = []
+    obstacles: list[Fault] = []
     if not recording.imported:
         obstacles += publishing_gaps(recording)
         obstacles += impossible_values(document, recording)

@@ -1,12 +1,16 @@
 """Changing several files as one. The caller holds the lock.
 
-New contents are staged and synced first. Renaming the plan into place is the commit point: before it the catalog
-is wholly old, and after it any command can finish the change, so the catalog is wholly new.
+New contents are staged and synced first, and then a plan is renamed into place. Until a file has
+moved, the catalog is wholly old, and the plan of a killed command is dropped: git may have changed
+branches since. Once one has moved, any command finishes the plan, so the catalog is wholly new.
 """
 
 import errno
 import os
 import shutil
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 import msgspec
@@ -18,93 +22,176 @@ from cyclotron_catalog.store import layout
 from cyclotron_catalog.store.files import Changes, Snapshot, sync_folder, write_durably
 
 
-class Step(msgspec.Struct):
-    """One file's hash before and after. None is an absent file."""
+class Move(msgspec.Struct, omit_defaults=True):
+    """One rename of a plan, with the file's hash before and after. None is an absent file.
+
+    New contents move in from the journal, and a deleted file moves out to it. So the journal
+    shows which moves were made, whatever has happened to the catalog since.
+    """
 
     path: str
     before: str | None
     after: str | None
+    to: str | None = None
+    """The new name, where `path` is a folder that moves whole."""
 
 
-def plan(root: str, changes: Changes) -> list[Step]:
-    """The steps that change something, in the order given but with each recording.json last."""
-    steps = [
-        Step(path, _hash(root, path), None if data is None else sha256(data))
+def plan(root: str, changes: Changes) -> list[Move]:
+    """The moves that change something: writes and then deletions, with recording.json last."""
+    moves = [
+        Move(path, _hash(root, path), None if data is None else sha256(data))
         for path, data in changes.items()
     ]
-    return sorted(
-        (s for s in steps if s.before != s.after), key=lambda step: step.path.endswith(RECORDING)
-    )
+    needed = [move for move in moves if move.before != move.after]
+    return sorted(needed, key=lambda move: (move.after is None, move.path.endswith(RECORDING)))
 
 
-def commit(root: str, steps: list[Step], changes: Changes) -> None:
+def commit(root: str, moves: list[Move], changes: Changes) -> None:
+    """Make all the moves, or none. A `StorageError` says which of the two it will be."""
     journal = Path(root, layout.JOURNAL)
-    recover(root)  # an earlier commit under the same lock may have left its folder
     try:
-        journal.mkdir()
-        for number, step in enumerate(steps):
-            target = Path(root, step.path)
-            _require_replaceable(target, journal)
-            if (data := changes[step.path]) is not None:
-                write_durably(f"{journal}/{number}", data)
-                if step.before:
-                    shutil.copymode(target, f"{journal}/{number}")
-        write_durably(f"{journal}/draft", msgspec.json.encode(steps))
-        sync_folder(str(journal))
-        sync_folder(str(journal.parent))
-        os.replace(journal / "draft", Path(root, layout.PLAN))
+        _stage(root, moves, changes)
     except OSError as error:
-        shutil.rmtree(journal, ignore_errors=True)
-        where = f" {error.filename}" if error.filename else f" in {root}"
-        raise StorageError(f"cannot write{where}: {error.strerror}. Nothing was changed") from None
-    _finish(root, steps)
+        _drop(root)
+        raise _nothing_changed(root, error) from None
+    try:
+        _finish(root, moves, made=0)
+    except OSError as error:
+        if not _count_made(root, moves):
+            _drop(root)
+            raise _nothing_changed(root, error) from None
+        raise _unfinished(journal, error) from None
 
 
-def recover(root: str) -> None:
-    """Finish a change that was committed, and forget one that was not."""
-    pending = Path(root, layout.PLAN)
-    if pending.exists():
-        with parsing(str(pending)):
-            steps = msgspec.json.decode(pending.read_bytes(), type=list[Step])
-            if any(os.path.isabs(step.path) or ".." in Path(step.path).parts for step in steps):
-                raise ValueError("it names a file outside the catalog")
-        _finish(root, steps)
-    elif pending.parent.exists():
-        shutil.rmtree(pending.parent)
-
-
-def _finish(root: str, steps: list[Step]) -> None:
+def recover(root: str, warn: Callable[[str], None] = lambda _: None) -> None:
+    """Finish or drop the change of a command that was interrupted, and say which."""
     journal = Path(root, layout.JOURNAL)
-    left, edited = [], []
-    for number, step in enumerate(steps):
-        staged, found = journal / str(number), _hash(root, step.path)
-        done = found == step.after or (step.after is not None and not staged.exists())
-        if not done:
-            left.append((staged if step.after else None, Path(root, step.path)))
-        if found != (step.after if done else step.before):
-            edited.append(step.path)
-    if left and edited:  # once every file is in place, an edit is an ordinary edit
-        raise RefusedError(
-            f"an interrupted change cannot be finished, because {root}/{edited[0]} was edited since. "
-            f"Undo that edit to let it finish, or delete {journal} to keep the files as they are and run `check`"
-        )
+    if not Path(root, layout.PLAN).exists():
+        if journal.exists():
+            shutil.rmtree(journal)
+        return
+    moves = _read_plan(root)
+    made = _count_made(root, moves)
+    folders = ", ".join(dict.fromkeys(move.path.partition("/")[0] for move in moves))
     try:
-        sync_folder(str(journal))  # the plan must last before any file moves
-        for source, target in left:
-            if source:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                os.replace(source, target)
-            else:
-                target.unlink()
-        for folder in {Path(root, parent) for step in steps for parent in Path(step.path).parents}:
-            if folder.is_dir():
-                sync_folder(str(folder))
-        Path(root, layout.PLAN).unlink()
+        # Once every move is made, an edit is an ordinary edit.
+        if made < len(moves):
+            if _take_back(root, moves[:made]):
+                _drop(root)
+                warn(f"an interrupted change to {folders} is dropped; run its command again")
+                return
+            _require_unedited(root, moves, made)
+        _finish(root, moves, made)
     except OSError as error:
-        raise StorageError(
-            f"{error}. The change is saved in {journal}, and the next command finishes it"
-        ) from None
+        raise _unfinished(journal, error) from None
+    warn(f"finished an interrupted change to {folders}")
+
+
+def _stage(root: str, moves: list[Move], changes: Changes) -> None:
+    """Write the new contents and then the plan, and see that they would outlast a power cut."""
+    journal = Path(root, layout.JOURNAL)
     shutil.rmtree(journal, ignore_errors=True)
+    journal.mkdir()
+    for number, move in enumerate(moves):
+        target = Path(root, move.path)
+        _require_replaceable(Path(root, move.to or move.path), journal)
+        if (data := changes.get(move.path)) is not None:
+            write_durably(f"{journal}/{number}", data)
+            if move.before:
+                shutil.copymode(target, f"{journal}/{number}")
+    write_durably(f"{journal}/draft", msgspec.json.encode(moves))
+    sync_folder(str(journal))
+    sync_folder(str(journal.parent), flush_drive=True)
+    os.replace(journal / "draft", Path(root, layout.PLAN))
+    sync_folder(str(journal), flush_drive=True)
+
+
+def _finish(root: str, moves: list[Move], made: int) -> None:
+    """Make the moves after the first `made`, sync them, and clear the journal."""
+    journal = Path(root, layout.JOURNAL)
+    for number, move in enumerate(moves[made:], made):
+        target = Path(root, move.path)
+        if move.to:
+            os.rename(target, Path(root, move.to))
+        elif move.after:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            os.replace(journal / str(number), target)
+        else:
+            os.replace(target, journal / str(number))
+    _remove_emptied_folders(root, (move for move in moves if not move.after))
+    for folder in {Path(root, parent) for move in moves for parent in Path(move.path).parents}:
+        if folder.is_dir():
+            sync_folder(str(folder))
+    sync_folder(str(journal), flush_drive=True)
+    _drop(root)
+
+
+def _drop(root: str) -> None:
+    """Clear the journal. The plan goes first, since a staged file that is gone counts as moved."""
+    with suppress(OSError):
+        Path(root, layout.PLAN).unlink(missing_ok=True)
+        shutil.rmtree(Path(root, layout.JOURNAL))
+
+
+def _read_plan(root: str) -> list[Move]:
+    path = Path(root, layout.PLAN)
+    with parsing(str(path)):
+        moves = msgspec.json.decode(path.read_bytes(), type=list[Move])
+        named = [Path(name) for move in moves for name in (move.path, move.to) if name]
+        if any(name.is_absolute() or ".." in name.parts for name in named):
+            raise ValueError("it names a file outside the catalog")
+    return moves
+
+
+def _count_made(root: str, moves: list[Move]) -> int:
+    """How many moves were made. They are made in order."""
+
+    def was_made(number: int) -> bool:
+        move = moves[number]
+        if move.to:
+            return not os.path.lexists(f"{root}/{move.path}")
+        in_journal = os.path.lexists(f"{root}/{layout.JOURNAL}/{number}")
+        return not in_journal if move.after else in_journal
+
+    return len(list(takewhile(was_made, range(len(moves)))))
+
+
+def _take_back(root: str, made: list[Move]) -> bool:
+    """Say whether nothing is left of the moves that were made, as after `git restore`.
+
+    Git leaves new files behind when it puts the old ones back, so those are deleted here.
+    """
+    standing = [move for move in made if _hash(root, move.path) == move.after]
+    if not standing:
+        return True
+    replaced = [move for move in made if move.before]
+    if not replaced or any(_hash(root, move.path) != move.before for move in replaced):
+        return False
+    for move in standing:
+        Path(root, move.path).unlink()
+    _remove_emptied_folders(root, standing)
+    return True
+
+
+def _require_unedited(root: str, moves: list[Move], made: int) -> None:
+    """Refuse to finish a plan over somebody's later work."""
+    for number, move in enumerate(moves):
+        if move.to:
+            edited = os.path.lexists(f"{root}/{move.to}")
+        else:
+            edited = _hash(root, move.path) != (move.after if number < made else move.before)
+        if edited:
+            raise RefusedError(
+                f"an interrupted change cannot be finished, because {root}/{move.to or move.path} "
+                "was edited since. Undo that edit to let it finish, or delete "
+                f"{root}/{layout.JOURNAL} to keep the files as they are and run `check`"
+            )
+
+
+def _remove_emptied_folders(root: str, moves: Iterable[Move]) -> None:
+    for folder in {Path(move.path).parent for move in moves} - {Path()}:
+        with suppress(OSError):  # the user's own files keep it
+            Path(root, folder).rmdir()
 
 
 def _hash(root: str, path: str) -> str | None:
@@ -113,7 +200,7 @@ def _hash(root: str, path: str) -> str | None:
 
 
 def _require_replaceable(target: Path, journal: Path) -> None:
-    """Fail now for whatever would make the rename fail after the commit point."""
+    """Fail now for whatever would make the rename fail once other files have moved."""
     folder = next(parent for parent in target.parents if os.path.lexists(parent))
     for code, failed, path in [
         (errno.ENOTDIR, not folder.is_dir(), folder),
@@ -123,3 +210,14 @@ def _require_replaceable(target: Path, journal: Path) -> None:
     ]:
         if failed:
             raise OSError(code, os.strerror(code), str(path))
+
+
+def _nothing_changed(root: str, error: OSError) -> StorageError:
+    where = error.filename or f"in {root}"
+    return StorageError(f"cannot write {where}: {error.strerror}. Nothing was changed")
+
+
+def _unfinished(journal: Path, error: OSError) -> StorageError:
+    return StorageError(
+        f"{error}. The change is saved in {journal}, and the next command finishes it"
+    )
