@@ -24,7 +24,7 @@ _ROWS_PER_WRITE = 2000
 def emit_rows(
     format: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], table: Table | None = None
 ) -> None:
-    """Print raw rows. `table` is how a person reads them, where that is more than each value as text."""
+    """Print raw rows. `table` is how a person reads them, if each value as text will not do."""
     if format == "json":
         _write(json_array(dict(zip(columns, row, strict=True)) for row in rows))
     elif format == "csv":
@@ -34,6 +34,7 @@ def emit_rows(
 
 
 def emit_records(format: str, columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> None:
+    """Print these columns of each record."""
     emit_rows(format, columns, ([record[column] for column in columns] for record in records))
 
 
@@ -43,7 +44,7 @@ def emit_result(
     blocks: Iterable[Block],
     records: Iterable[Mapping[str, Any]] | None = None,
 ) -> None:
-    """Print a result with several parts. Its CSV is `records`, or else a row for each of its values."""
+    """Print a result with several parts. Its CSV is `records`, or else a row for each value."""
     if format == "json":
         _write([json_text(plain(result), indent=2), "\n"])
     elif format == "csv" and records is None:
@@ -65,16 +66,22 @@ def fields(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def say(message: str) -> None:
+    """Print a line of the result."""
     _write([harmless(message), "\n"])
 
 
 def note(message: str) -> None:
+    """Print a line on stderr, where it cannot spoil a piped result."""
     _write([harmless(message), "\n"], sys.stderr)
 
 
 def _write(pieces: Iterable[str], stream: TextIO | None = None) -> None:
-    """A closed pipe (`| head`) ends the output and not the command, whose exit code may be its answer."""
-    remaining, stream = iter(pieces), stream or sys.stdout
+    """Write the pieces in batches.
+
+    A closed pipe (`| head`) ends the output and not the command, whose exit code may be its answer.
+    """
+    remaining = iter(pieces)
+    stream = stream or sys.stdout
     try:
         while batch := "".join(islice(remaining, _ROWS_PER_WRITE)):
             stream.write(batch)

@@ -6,7 +6,7 @@ refused, for its author to rewrite, and any other text that holds one is withhel
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import msgspec
@@ -61,6 +61,15 @@ def prose_faults(document: Document) -> Iterator[Fault]:
         if not recorded and holds_path(text):
             problem = f"has a local path in {place}: {text!r:.200}"
             yield Fault(RECORDING, problem, "rewrite it without the path")
+
+
+def first_leak(pinned_texts: Iterable[str], document: Document) -> str | None:
+    """The first text of a recording's pinned file that `add` would have masked."""
+    deployments = deployments_of(document)
+    for text in pinned_texts:
+        if holds_path(text) or _renamed(text, deployments, spare_words=True) != text:
+            return text
+    return None
 
 
 def deployments_of(document: Document) -> set[str]:

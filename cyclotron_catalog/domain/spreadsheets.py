@@ -3,7 +3,7 @@
 import re
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@-])")
-_SIGNED_NUMBER = re.compile(r"'*[+-][0-9]+(?:\.[0-9]+)?")
+_SIGNED_NUMBER = re.compile(r"'*[+-][0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 
 
 def guarded(text: str) -> str:

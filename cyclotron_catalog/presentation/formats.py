@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from cyclotron_catalog.domain.spreadsheets import guarded
 from cyclotron_catalog.presentation.blocks import Block, Table, text
 
 _MEASURED_ROWS = 2000  # a long table is streamed, with the column widths of its first rows
+_SAMPLED_ROWS = 100
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
-_MARKUP = r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])"
+_INLINE_MARKUP = r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])"
+_LINE_MARKUP = r"^(?=[#=]|[-+](?:[-\s]|$)|:-)|^[0-9]+(?=[.)](?:\s|$))"
+"""What comes before the character that would make a line a heading, a list or a rule."""
 
 
 def harmless(message: str) -> str:
@@ -21,121 +25,110 @@ def harmless(message: str) -> str:
 
 
 def json_text(value: object, indent: int | None = None) -> str:
+    """The value as valid JSON, in which NaN and infinity are null and bytes are hexadecimal."""
     try:
-        return harmless(
-            json.dumps(value, ensure_ascii=False, allow_nan=False, default=bytes.hex, indent=indent)
+        encoded = json.dumps(
+            value, ensure_ascii=False, allow_nan=False, default=bytes.hex, indent=indent
         )
-    except ValueError:  # JSON has no NaN or infinity
-        return json_text(
-            json.loads(json.dumps(value, default=bytes.hex), parse_constant=lambda _: None), indent
-        )
+    except ValueError:
+        finite = json.loads(json.dumps(value, default=bytes.hex), parse_constant=lambda _: None)
+        return json_text(finite, indent)
+    return harmless(encoded)
 
 
 def json_array(records: Iterable[object]) -> Iterator[str]:
-    opening = "[\n  "
+    """Stream a JSON array, with a line for each record."""
+    started = False
     for record in records:
-        yield opening + json_text(record)
-        opening = ",\n  "
-    yield "\n]\n" if opening[0] == "," else "[]\n"
+        yield (",\n  " if started else "[\n  ") + json_text(record)
+        started = True
+    yield "\n]\n" if started else "[]\n"
 
 
 def csv_lines(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
-    """A lone null is quoted, as readers skip a blank line."""
-    return ((",".join(map(_csv_cell, row)) or '""') + "\n" for row in chain([columns], rows))
+    """Stream the rows as CSV. A lone null is quoted, as readers skip a blank line."""
+    for row in chain([columns], rows):
+        yield (",".join(map(_csv_cell, row)) or '""') + "\n"
 
 
 def _csv_cell(value: object) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula. Numbers, and labels like -1, are left."""
-    if value is None or isinstance(value, int | float):
-        return "" if value is None else str(value).lower()
-    cell = (
-        value
-        if isinstance(value, str)
-        else value.hex()
-        if isinstance(value, bytes)
-        else json_text(value)
-    )
-    formula = cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))
-    if formula and not re.fullmatch(r"-[0-9]+(\.[0-9]+)?", cell):
-        cell = f"'{cell}"
-    cell = "\r".join(map(harmless, cell.split("\r")))
-    return (
-        '"' + cell.replace('"', '""') + '"' if not cell or re.search('[",;\t\r\n]', cell) else cell
-    )
+    """One cell, which neither a spreadsheet nor a terminal will obey. Null is left empty."""
+    if value is None:
+        return ""
+    if isinstance(value, int | float):
+        return str(value).lower()
+    if isinstance(value, bytes):
+        value = value.hex()
+    cell = value if isinstance(value, str) else json_text(value)
+    cell = guarded("\r\n".join(map(harmless, cell.split("\r\n"))))
+    if not cell or re.search('[",;\t\n]', cell):
+        return '"' + cell.replace('"', '""') + '"'
+    return cell
 
 
 def as_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
+    """Raw rows as a table to read. A column that has numbers is aligned to the right."""
     remaining = iter(rows)
-    first = list(islice(remaining, 100))
-    align = "".join(
-        ">" if any(type(row[i]) in (int, float) for row in first) else "<"
-        for i in range(len(columns))
-    )
-    return Table(
-        "", columns, (list(map(text, row)) for row in chain(first, remaining)), align or "<"
-    )
+    first = list(islice(remaining, _SAMPLED_ROWS))
+    align = ""
+    for position in range(len(columns)):
+        has_numbers = any(type(row[position]) in (int, float) for row in first)
+        align += ">" if has_numbers else "<"
+    texts = (list(map(text, row)) for row in chain(first, remaining))
+    return Table("", columns, texts, align or "<")
 
 
 def block_lines(format: str, blocks: Iterable[Block]) -> Iterator[str]:
+    """Stream paragraphs and tables as Markdown if `format` is `md`, and else as plain text."""
     for position, block in enumerate(blocks):
         if position:
             yield "\n"
         if isinstance(block, Table):
             yield from _markdown_table(block) if format == "md" else _text_table(block)
         else:
-            yield (
-                "  \n".join(map(_markdown, block.split("\n")))
-                if format == "md"
-                else harmless(block)
-            ) + "\n"
+            yield (_markdown_paragraph(block) if format == "md" else harmless(block)) + "\n"
 
 
 def _text_table(table: Table) -> Iterator[str]:
     rows = map(_on_one_line, chain([table.headings], table.rows))
     first = list(islice(rows, _MEASURED_ROWS))
-    measure: Callable[[str], int] = len if all("".join(row).isascii() for row in first) else _width
+    all_ascii = all("".join(row).isascii() for row in first)
+    measure: Callable[[str], int] = len if all_ascii else display_width
     widths = [max(map(measure, column)) for column in zip(*first, strict=True)]
-    template = "  ".join(
-        f"%{'-' * (side == '<')}{width}s" for side, width in zip(table.align, widths, strict=True)
-    )
+    layout = list(zip(table.align, widths, strict=True))
+    template = "  ".join(f"%-{width}s" if side == "<" else f"%{width}s" for side, width in layout)
     if table.title:
         yield harmless(table.title) + "\n"
     for row in chain(first, rows):
-        if "".join(row).isascii():
-            yield (template % tuple(row)).rstrip() + "\n"
+        if "".join(row).isascii():  # the template is faster, but counts characters
+            line = template % tuple(row)
         else:
-            padded = zip(
-                row,
-                table.align,
-                (" " * (w - _width(c)) for c, w in zip(row, widths, strict=True)),
-                strict=True,
-            )
-            yield (
-                "  ".join(
-                    cell + gap if side == "<" else gap + cell for cell, side, gap in padded
-                ).rstrip()
-                + "\n"
-            )
+            line = "  ".join(map(_padded, row, table.align, widths))
+        yield line.rstrip() + "\n"
+
+
+def _padded(cell: str, side: str, width: int) -> str:
+    gap = " " * (width - display_width(cell))
+    return cell + gap if side == "<" else gap + cell
 
 
 def _on_one_line(row: Sequence[str]) -> Sequence[str]:
-    return (
-        row
-        if "".join(row).isprintable()
-        else [harmless(re.sub(r"\r?\n|\t", " ", cell)) for cell in row]
-    )
+    if "".join(row).isprintable():
+        return row
+    return [harmless(re.sub(r"\r?\n|\t", " ", cell)) for cell in row]
 
 
-def _width(cell: str) -> int:
+def display_width(cell: str) -> int:
     """The columns that a terminal gives to `cell`."""
     if cell.isascii():
         return len(cell)
     from unicodedata import category, east_asian_width
 
-    return sum(
-        0 if category(c) in ("Mn", "Me", "Cf") else 2 if east_asian_width(c) in "WF" else 1
-        for c in cell
-    )
+    width = 0
+    for character in cell:
+        if category(character) not in ("Mn", "Me", "Cf"):
+            width += 2 if east_asian_width(character) in ("W", "F") else 1
+    return width
 
 
 def _markdown_table(table: Table) -> Iterator[str]:
@@ -143,13 +136,22 @@ def _markdown_table(table: Table) -> Iterator[str]:
         return f"| {' | '.join(cells)} |\n"
 
     if table.title:
-        yield f"**{_markdown(table.title)}**\n\n"
-    yield line(map(_markdown, table.headings))
+        yield f"**{_markdown_cell(table.title)}**\n\n"
+    yield line(map(_markdown_cell, table.headings))
     yield line("---" if side == "<" else "---:" for side in table.align)
-    yield from (line(map(_markdown, row)) for row in table.rows)
+    yield from (line(map(_markdown_cell, row)) for row in table.rows)
 
 
-def _markdown(cell: str) -> str:
-    return "<br>".join(
-        harmless(re.sub(_MARKUP, r"\\\g<0>", line)) for line in re.split(r"\r?\n", cell)
-    )
+def _markdown_cell(cell: str) -> str:
+    return "<br>".join(_markdown_lines(cell))
+
+
+def _markdown_paragraph(paragraph: str) -> str:
+    """The lines, of which none starts a heading, a list or, by its indent, a block of code."""
+    lines = (line.lstrip(" \t") for line in _markdown_lines(paragraph))
+    return "  \n".join(re.sub(_LINE_MARKUP, r"\g<0>\\", line) for line in lines)
+
+
+def _markdown_lines(words: str) -> list[str]:
+    escaped = re.sub(_INLINE_MARKUP, r"\\\g<0>", words)
+    return [harmless(line) for line in re.split(r"\r?\n", escaped)]

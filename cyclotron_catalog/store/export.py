@@ -1,237 +1,178 @@
 """Copying the published recordings to a site.
 
-Everything is validated before the first write. Each file is replaced atomically, and index.json is written after the
-recordings and before any is removed, so at every moment it names only recordings that are there.
+Everything is validated before the first write. Each file is replaced atomically. index.json is
+written after the recordings and before any is removed, so it never names one that is missing.
 """
 
-import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from cyclotron_catalog.domain import encoding, privacy
-from cyclotron_catalog.domain.names import FIXTURE, PREDICTIONS, RECORDING, Document
-from cyclotron_catalog.domain.recording import SCHEMA
-from cyclotron_catalog.errors import InputError, RefusedError, StorageError, bullets
+from cyclotron_catalog.domain.names import RECORDING, Document
+from cyclotron_catalog.domain.recording import Recording
+from cyclotron_catalog.errors import RefusedError, StorageError, bullets
 from cyclotron_catalog.store import layout
-from cyclotron_catalog.store.files import (
-    MAX_DOCUMENT_BYTES,
-    Snapshot,
-    read_input,
-    sync_folder,
-    write_durably,
-)
+from cyclotron_catalog.store.files import Snapshot, sync_folder, write_durably
 from cyclotron_catalog.store.folder import FaultError, Folder
+from cyclotron_catalog.store.site import INDEX, INDEX_SCHEMA, MARKER, Site
+from cyclotron_catalog.store.soundness import publishing_faults
 
-MARKER = ".cyclotron-recordings"
-INDEX = "index.json"
-INDEX_SCHEMA = "cyclotron-recordings-index/v1"
 _STAGED = ".cyclotron-staged"
+
+_Writes = dict[str, bytes | None]
+"""New contents by path at the site. A pinned file is None until its turn, to keep memory flat."""
 
 
 class ExportChange(NamedTuple):
+    """One file at the site that an export changes."""
+
     action: str
     """`create`, `update` or `delete`."""
     path: str
 
 
 class Export(NamedTuple):
+    """The ids that the site holds after an export, and what was done to get there."""
+
     published: list[str]
     changes: list[ExportChange]
 
 
-def export(root: str, site: Path, dry_run: bool, warn: Callable[[str], None]) -> Export:
-    """The caller holds the lock."""
-    present = _survey(root, site)
-    documents, writes = _validate(root, site, warn)
-    published = [document["id"] for document in documents]
-    if not _holds(site / INDEX, index := _index(documents)):
-        writes[INDEX] = index
-    marked = (site / MARKER).is_file()
-    if not marked:
-        writes[MARKER] = (
-            b"`cyclotron-catalog export-published` removes recordings here that are no longer published.\n"
-        )
-        if unpublished := sorted(set(present) - set(published)):
-            warn(
-                f"{site} had no marker, so these stay until the next export, unpublished: {', '.join(unpublished)}"
-            )
-    deletions = list(_leftovers(site, present, documents)) if marked else []
+class _Shipment:
+    """The published recordings as the site is to hold them, or the faults that prevent it."""
 
-    changes = [
-        ExportChange("update" if (site / path).exists() else "create", path) for path in writes
-    ]
-    if not dry_run:
-        try:
-            _apply(root, site, writes, deletions)
-        except OSError as error:
-            problem = f"cannot write {error.filename2 or error.filename or site}: {error.strerror}"
-            raise StorageError(
-                f"{problem}. No file is half written; mend that, and export again"
-            ) from None
-    return Export(published, changes + [ExportChange("delete", path) for path in deletions])
+    def __init__(self, site: Site, warn: Callable[[str], None]) -> None:
+        self._site = site
+        self._warn = warn
+        self.recordings: list[Recording] = []
+        """Every readable recording of the catalog, published or not."""
+        self.documents: list[Document] = []
+        self.file_names: dict[str, list[str]] = {}
+        self.writes: _Writes = {}
+        self.faults: list[str] = []
 
-
-def _apply(root: str, site: Path, writes: dict[str, bytes | None], deletions: list[str]) -> None:
-    site.mkdir(parents=True, exist_ok=True)
-    staged = site / _STAGED
-    try:
-        for path, data in writes.items():
-            folder, _, name = path.partition("/")
-            write_durably(
-                str(staged), Folder(Snapshot(root), folder).pinned(name) if data is None else data
-            )
-            (site / path).parent.mkdir(exist_ok=True)
-            os.replace(staged, site / path)
-            sync_folder(str((site / path).parent))
-    finally:
-        staged.unlink(missing_ok=True)
-    for path in deletions:
-        (site / path).unlink()
-        if not any((site / path).parent.iterdir()):
-            (site / path).parent.rmdir()
-
-
-def _validate(
-    root: str, site: Path, warn: Callable[[str], None]
-) -> tuple[list[Document], dict[str, bytes | None]]:
-    """The public documents, and the files that differ at the site. A pinned file is None, to keep memory flat."""
-    ids = layout.recording_ids(root)
-    if not ids:
-        raise RefusedError(f"cannot export: {root} holds no recording at all; check --catalog")
-    documents, featured, faults = [], [], []
-    writes: dict[str, bytes | None] = {}
-    for name in ids:
+    def take(self, root: str, name: str) -> None:
+        """Read one recording, and add it if it is published."""
         try:
             folder = Folder(Snapshot(root), name)
         except FaultError as error:
-            faults.append(str(error))
-            continue
-        if folder.recording.featured:
-            featured.append(name)
+            self.faults.append(str(error))
+            return
+        self.recordings.append(folder.recording)
         if folder.recording.status != "published":
-            continue
-        if own_faults := [f"{name}/{fault}" for fault in folder.publishing_faults()] or list(
-            _leaks(folder)
-        ):
-            faults += own_faults
-            continue
-        if (site / name).is_symlink() or (site / name).is_file():
-            faults.append(
-                f"{site / name} is a link or a file, where the recording's folder must go (move it away)"
-            )
-        documents.append(document := privacy.public(folder.document))
-        if document["id"] != name:
-            faults.append(
-                f"{name} has a private deployment name in its id (add the run again under another id)"
-            )
-        elif hidden := [key for key in document if document[key] != folder.document.get(key)]:
-            warn(
-                f"{name}: a local path or deployment name in {', '.join(hidden)} is hidden in the export"
-            )
-        writes |= _differing(folder, encoding.pretty(document), site / name)
+            return
+        if faults := publishing_faults(folder):
+            self.faults += [f"{name}/{fault}" for fault in faults]
+            return
+        document = privacy.cleared(folder.document, [folder.document])
+        if hidden := [key for key in document if document[key] != folder.document.get(key)]:
+            what = f"a local path or deployment name in {', '.join(hidden)}"
+            self._warn(f"{name}: {what} is hidden in the export")
+        self.documents.append(document)
+        self.file_names[name] = [RECORDING, *folder.public_pins]
+        self.writes |= self._differing(folder, encoding.pretty(document))
+
+    def _differing(self, folder: Folder, document: bytes) -> _Writes:
+        """The files of this recording that the site lacks, in the order in which to write them.
+
+        recording.json is replaced last. In a new folder, which no index names yet, it goes first:
+        if this export is killed, that is how the next one knows the folder for its own.
+        """
+        pinned: _Writes = {}
+        for name in folder.public_pins:
+            if not self._site.holds(f"{folder.name}/{name}", folder.pinned(name)):
+                pinned[f"{folder.name}/{name}"] = None
+        path = f"{folder.name}/{RECORDING}"
+        own: _Writes = {} if self._site.holds(path, document) else {path: document}
+        return pinned | own if folder.name in self._site.exported else own | pinned
+
+
+def export(root: str, destination: Path, dry_run: bool, warn: Callable[[str], None]) -> Export:
+    """Make the destination hold the published recordings. The caller holds the lock."""
+    site = Site(destination, root)
+    shipment = _validated(root, site, warn)
+    writes: _Writes = {}
+    if marker := site.marker():
+        writes[MARKER] = marker
+    writes |= shipment.writes
+    deletions = list(site.leftovers(shipment.file_names)) if site.marked else []
+    unpublished = sorted(site.exported.keys() - shipment.file_names.keys())
+    if unpublished and not site.marked:
+        warn(
+            f"{destination} had no marker, so these stay until the next export, "
+            f"unpublished: {', '.join(unpublished)}"
+        )
+
+    changes = [ExportChange("update" if (destination / p).exists() else "create", p) for p in writes]
+    changes += [ExportChange("delete", path) for path in deletions]
+    if not dry_run:
+        try:
+            _apply(root, destination, writes, deletions)
+        except OSError as error:
+            path = error.filename2 or error.filename or destination
+            raise StorageError(
+                f"cannot write {path}: {error.strerror}. "
+                "No file is half written; mend that, and export again"
+            ) from None
+    return Export(list(shipment.file_names), changes)
+
+
+def _validated(root: str, site: Site, warn: Callable[[str], None]) -> _Shipment:
+    """The shipment with its index, or a refusal that names every fault."""
+    names = layout.recording_ids(root)
+    if not names and not site.names_catalog:
+        raise RefusedError(f"cannot export: {root} holds no recording at all; check `catalog=`")
+    shipment = _Shipment(site, warn)
+    for name in names:
+        shipment.take(root, name)
+    featured = [r.id for r in shipment.recordings if r.featured and r.status == "published"]
     if len(featured) > 1:
-        faults.append(
-            f"{' and '.join(featured)} are each featured (choose one with `publish ID --featured`)"
-        )
-    if faults:
+        remedy = "choose one with `publish ID featured=True`"
+        shipment.faults.append(f"{' and '.join(featured)} are each featured ({remedy})")
+    if not site.holds(INDEX, index := _index(shipment.documents)):
+        shipment.writes[INDEX] = index
+    if faults := [*shipment.faults, *dict.fromkeys(site.obstacles(shipment.writes))]:
         raise RefusedError(bullets("cannot export", faults))
-    return documents, writes
+    site.require_own(shipment.recordings)
+    return shipment
 
 
-def _differing(folder: Folder, document: bytes, home: Path) -> dict[str, bytes | None]:
-    """recording.json is replaced last. In a new folder, which no index names yet, it goes first: it is what lets a
-    later export know the folder as its own, should this one be killed."""
-    pinned = {
-        f"{folder.name}/{file}": None
-        for file in folder.pins
-        if not _holds(home / file, folder.pinned(file))
-    }
-    own = {} if _holds(home / RECORDING, document) else {f"{folder.name}/{RECORDING}": document}
-    return pinned | own if (home / RECORDING).exists() else own | pinned
-
-
-def _leaks(folder: Folder) -> Iterator[str]:
-    """A pinned file cannot be redacted, so one that holds a secret cannot leave."""
-    for secret in privacy.secrets(folder.document):
-        spelled = json.dumps(secret, ensure_ascii=False).encode()
-        for name in folder.pins:
-            if (spelled[1:-1] if os.path.isabs(secret) else spelled) in folder.pinned(name):
-                yield f"{folder.name}/{name} holds a local path or deployment name (add the run again with --replace)"
-
-
-def _survey(root: str, site: Path) -> list[str]:
-    """The folders that an earlier export wrote. Refuses a destination that is, holds or lies in a catalog."""
-    catalog, resolved = Path(root).resolve(), site.resolve()
-    if catalog.is_relative_to(resolved) or resolved.is_relative_to(catalog):
-        raise RefusedError(
-            f"cannot export to {site}: it is, holds or lies inside the catalog; choose another folder"
-        )
-    if (
-        (site / INDEX).exists()
-        and not (site / MARKER).exists()
-        and _peek(site / INDEX).get("schema") != INDEX_SCHEMA
-    ):
-        raise RefusedError(
-            f"cannot export to {site}: its {INDEX} was not written by an export; move it away first"
-        )
-    exported = []
-    for parent, subfolders, names in os.walk(site):
-        subfolders[:] = [name for name in subfolders if name[0] != "." and name != "node_modules"]
-        if RECORDING in names:
-            folder = Path(parent)
-            document = _peek(folder / RECORDING)
-            if "source" in document or document.get("status") in ("draft", "retired"):
-                raise RefusedError(
-                    f"cannot export to {site}: it holds a catalog, as {folder / RECORDING} shows"
-                )
-            if (
-                folder.parent == site
-                and document.get("schema") != SCHEMA
-                and layout.holds_recording(root, folder.name)
-            ):
-                raise RefusedError(
-                    f"cannot export to {site}: no export wrote {folder / RECORDING}; move it away first"
-                )
-            if folder.parent == site and (document.get("schema"), document.get("id")) == (
-                SCHEMA,
-                folder.name,
-            ):
-                exported.append(folder.name)
-    return sorted(exported)
-
-
-def _leftovers(site: Path, present: list[str], documents: list[Document]) -> Iterator[str]:
-    """Files of earlier exports that this one has no place for. recording.json goes last, so a killed run resumes."""
-    pins_predictions = {
-        document["id"]: document.get("predictions_sha256") for document in documents
-    }
-    for folder in present:
-        if not pins_predictions.get(folder):
-            names = (
-                [PREDICTIONS] if folder in pins_predictions else [PREDICTIONS, FIXTURE, RECORDING]
-            )
-            yield from (f"{folder}/{name}" for name in names if (site / folder / name).is_file())
+def _apply(root: str, destination: Path, writes: _Writes, deletions: list[str]) -> None:
+    destination.mkdir(parents=True, exist_ok=True)
+    staged = destination / _STAGED
+    try:
+        for path, data in writes.items():
+            if data is None:
+                id, _, name = path.partition("/")
+                data = Folder(Snapshot(root), id).pinned(name)
+            write_durably(str(staged), data)
+            target = destination / path
+            target.parent.mkdir(exist_ok=True)
+            os.replace(staged, target)
+            sync_folder(str(target.parent))
+    finally:
+        staged.unlink(missing_ok=True)
+    for path in deletions:
+        target = destination / path
+        target.unlink()
+        if not any(target.parent.iterdir()):
+            target.parent.rmdir()
 
 
 def _index(documents: list[Document]) -> bytes:
-    by_id = sorted(documents, key=lambda d: d["id"])
-    ordered = sorted(by_id, key=lambda d: (d.get("featured", False), d["created"]), reverse=True)
+    """The site's index.json: the featured recording first, then the newest, then by id."""
+    ordered = sorted(documents, key=lambda d: d["id"])
+    ordered.sort(key=lambda d: (d.get("featured", False), d["created"]), reverse=True)
     entries = [
-        {key: d[key] for key in ("id", "title", "summary")}
-        | {"tags": d.get("tags") or [], "featured": d.get("featured", False)}
-        for d in ordered
+        {
+            "id": document["id"],
+            "title": document["title"],
+            "summary": document["summary"],
+            "tags": document.get("tags") or [],
+            "featured": document.get("featured", False),
+        }
+        for document in ordered
     ]
     return encoding.pretty({"schema": INDEX_SCHEMA, "recordings": entries})
-
-
-def _peek(path: Path) -> Document:
-    try:
-        return encoding.parse_object(read_input(path, MAX_DOCUMENT_BYTES))
-    except InputError:
-        return {}
-
-
-def _holds(path: Path, data: bytes) -> bool:
-    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data

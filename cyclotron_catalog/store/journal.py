@@ -90,7 +90,6 @@ def recover(root: str, warn: Callable[[str], None] = lambda _: None) -> None:
 def _stage(root: str, moves: list[Move], changes: Changes) -> None:
     """Write the new contents and then the plan, and see that they would outlast a power cut."""
     journal = Path(root, layout.JOURNAL)
-    shutil.rmtree(journal, ignore_errors=True)
     journal.mkdir()
     for number, move in enumerate(moves):
         target = Path(root, move.path)
