@@ -1,56 +1,55 @@
-"""Changing what recordings say about themselves."""
+"""The commands that change recordings. Each returns whether any file changed."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
+from cyclotron_catalog.curating.options import EditOptions
+from cyclotron_catalog.domain.names import RECORDING_FILES, valid_id
+from cyclotron_catalog.errors import InputError, RefusedError, StorageError, bullets
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
-from cyclotron_catalog.store.files import Changes, Snapshot
+from cyclotron_catalog.store import identity, journal, layout, revise, trial_files
+from cyclotron_catalog.store.files import Snapshot
 from cyclotron_catalog.store.folder import Folder
 
 if TYPE_CHECKING:
     from cyclotron_catalog.index.session import Session
 
 
-def edit(
-    index: Index,
-    id: str,
-    *,
-    title: str | None = None,
-    summary: str | None = None,
-    notices: Sequence[str] | None = None,
-    tags: Sequence[str] | None = None,
-    add_notices: Sequence[str] = (),
-    add_tags: Sequence[str] = (),
-    remove_tags: Sequence[str] = (),
-) -> bool:
-    """Change the description. `notices` and `tags` replace the whole list."""
-    from cyclotron_catalog.store import revise
+def edit(index: Index, *ids: str, **options: Any) -> bool:
+    """Edit the recordings alike, as one change. `options` are those of `EditOptions`."""
+    from cyclotron_catalog.curating.describing import edits
 
-    fields = revise.description(title, summary, notices, tags)
-    return _change(
-        index,
-        "edit",
-        id,
-        lambda folder: revise.edit(folder, fields, add_notices, add_tags, remove_tags),
-    )
-
-
-def publish(index: Index, id: str, *, featured: bool = False) -> bool:
-    """Mark the recording for export. With `featured`, every other recording loses that flag in the same change."""
-    from cyclotron_catalog.index.writer import feature_all_claimants
-    from cyclotron_catalog.store import revise
+    asked = EditOptions(**options)
+    names = _distinct(ids)
 
     def work(session: "Session") -> bool:
-        rivals = [
-            _folder(index, name)
-            for name in queries.featured_claimants(session.db)
-            if featured and name != id
-        ]
-        changes = revise.publish(_folder(index, id), featured, rivals)
+        return session.commit(edits((_folder(index, id) for id in names), asked))
+
+    return index.write(f"edit {' '.join(names)}", index.documents_of(*names), work)
+
+
+def publish(
+    index: Index, id: str, *, featured: bool = False, disclose_labels: bool = False
+) -> bool:
+    """Mark the recording for export.
+
+    With `featured`, every other recording loses that flag in the same change. A draft that has
+    unrevealed stories needs `disclose_labels`, since its figures can give their labels away.
+    """
+    from cyclotron_catalog.index.writer import feature_all_claimants
+
+    def work(session: "Session") -> bool:
+        rivals = _rivals(index, session, id) if featured else []
+        changes = revise.publish(
+            _folder(index, id), rivals, featured=featured, disclose_labels=disclose_labels
+        )
+        if changes:
+            identity.ensure_id(index.root)
         return session.commit(changes, feature_all_claimants if featured else None)
 
-    return index.write(f"publish {id}", index.recordings(id, documents=featured), work)
+    return index.write(f"publish {id}", index.documents_of(id, documents=featured), work)
 
 
 def unpublish(index: Index, id: str) -> bool:
@@ -59,26 +58,90 @@ def unpublish(index: Index, id: str) -> bool:
 
 
 def retire(index: Index, id: str) -> bool:
+    """Keep the recording, but bar it from publishing."""
     return _withdraw(index, "retire", id, "retired")
 
 
 def unfeature(index: Index, id: str) -> bool:
+    """Clear the recording's featured flag."""
     return _withdraw(index, "unfeature", id, None)
 
 
-def _folder(index: Index, id: str) -> Folder:
-    from cyclotron_catalog.store.folder import Folder
+def rename(index: Index, old: str, new: str) -> bool:
+    """Give the recording another id. Its folder moves whole, with the user's own files."""
+    valid_id(new)
 
+    def work(session: "Session") -> bool:
+        folder = _folder(index, old)
+        if new == old:
+            return False
+        _require_unused(index, "rename", [old])
+        if os.path.lexists(f"{index.root}/{new}"):
+            raise RefusedError(f"cannot rename {old}: {index.root}/{new} already exists")
+        if path := layout.read_only_part(index.root):
+            raise StorageError(f"cannot change the catalog: {path} is read-only for this user")
+        changes = folder.rewritten(folder.document | {"id": new})
+        moves = [*journal.plan(index.root, changes), journal.Move(old, None, None, to=new)]
+        journal.commit(index.root, moves, changes)
+        return True
+
+    return index.write(f"rename {old}", index.documents_of(old), work)
+
+
+def remove(index: Index, *ids: str) -> bool:
+    """Delete the recordings, as one change. The user's own files in their folders stay."""
+    names = _distinct(ids)
+
+    def work(session: "Session") -> bool:
+        _require_unused(index, "remove", names)
+        changed = session.commit({f"{id}/{name}": None for id in names for name in RECORDING_FILES})
+        for id in names:
+            if os.path.lexists(f"{index.root}/{id}"):
+                index.warn(f"{index.root}/{id} stays, as it holds files of your own")
+        return changed
+
+    return index.write(f"remove {' '.join(names)}", index.documents_of(*names), work)
+
+
+def _folder(index: Index, id: str) -> Folder:
     return Folder(Snapshot(index.root), id)
 
 
-def _change(index: Index, verb: str, id: str, decide: Callable[[Folder], Changes]) -> bool:
-    return index.write(
-        f"{verb} {id}", index.recordings(id), lambda s: s.commit(decide(_folder(index, id)))
-    )
+def _distinct(ids: Sequence[str]) -> list[str]:
+    if not ids:
+        raise InputError("name one or more recordings")
+    return list(dict.fromkeys(ids))
 
 
 def _withdraw(index: Index, verb: str, id: str, status: str | None) -> bool:
-    from cyclotron_catalog.store.revise import withdraw
+    def work(session: "Session") -> bool:
+        return session.commit(revise.withdraw(_folder(index, id), status))
 
-    return _change(index, verb, id, lambda folder: withdraw(folder, status))
+    return index.write(f"{verb} {id}", index.documents_of(id), work)
+
+
+def _rivals(index: Index, session: "Session", id: str) -> list[Folder]:
+    """The other recordings that claim to be featured. One that cannot be read may claim it too."""
+    if unreadable := queries.problems(session.db):
+        heading = f"cannot feature {id} while another recording may be featured; mend first"
+        raise RefusedError(bullets(heading, unreadable.values()))
+    return [_folder(index, name) for name in queries.featured_claimants(session.db) if name != id]
+
+
+def _require_unused(index: Index, verb: str, ids: Sequence[str]) -> None:
+    """Refuse to take away an id that the site or a collection's settings rely on."""
+    reasons = [
+        f"{id} is published (run `unpublish {id}` first)"
+        for id in ids
+        if _folder(index, id).recording.status == "published"
+    ]
+    for collection in layout.collection_names(index.root):
+        for settings in trial_files.read_settings(Snapshot(index.root), collection).values():
+            replayed = str(settings.get("recording"))
+            if replayed in ids:
+                reasons.append(
+                    f"the settings of the collection {collection} replay {replayed} "
+                    "(save other settings first)"
+                )
+    if reasons:
+        raise RefusedError(bullets(f"cannot {verb} {', '.join(ids)}", reasons))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def show(index: Index, id: str) -> Document:
     """The recording's recording.json."""
-    return index.read(index.recordings(id), lambda _: Folder(Snapshot(index.root), id).document)
+    return index.read(index.documents_of(id), lambda _: Folder(Snapshot(index.root), id).document)
 
 
 def export_published(index: Index, to: StrPath, *, dry_run: bool = False) -> Export:
@@ -28,7 +28,7 @@ def export_published(index: Index, to: StrPath, *, dry_run: bool = False) -> Exp
     from cyclotron_catalog.store.export import export
 
     if not os.fspath(to):
-        raise InputError("--to is empty; name the site's folder of recordings")
+        raise InputError("`to=` is empty; name the site's folder of recordings")
     return index.locked(
         "export", lambda: export(index.root, Path(absolute(to)), dry_run, index.warn)
     )

@@ -13,8 +13,7 @@ from cyclotron_catalog.domain.results import count_results
 from cyclotron_catalog.domain.stories import Story
 
 _HEADLINE = ("final_window_accuracy", "post_warm_up_accuracy")
-_ROUNDING = 0.0011
-"""A mean of rounded figures can fall either side of its last place, by the order of the sum."""
+_LAST_PLACE = 0.001
 
 
 def contradictions(
@@ -102,7 +101,7 @@ def _count_headline(counted: Document, stated: Document, window_size: int) -> No
     for scored in (windows, full):
         figures = headline([window["cyclotron_accuracy"] for window in scored])
         counted.update(zip(_HEADLINE, figures, strict=True))
-        if all(_agree(stated.get(name), counted[name]) for name in _HEADLINE):
+        if all(_agree(stated.get(name), counted[name], name) for name in _HEADLINE):
             return
 
 
@@ -113,11 +112,15 @@ def _differences(stated: Any, counted: Any, place: str) -> Iterator[str]:
     elif isinstance(stated, list):
         for position, (window, figures) in enumerate(zip(stated, counted, strict=False)):
             yield from _differences(window, figures, f"{place}[{position}]")
-    elif not _agree(stated, counted):
+    elif not _agree(stated, counted, place):
         yield f"{place} is {stated}, but they give {'none' if counted is None else counted}"
 
 
-def _agree(stated: object, counted: float | None) -> bool:
+def _agree(stated: object, counted: float | None, place: str) -> bool:
     if not isinstance(stated, int | float):
         return True
-    return counted is not None and abs(stated - counted) < _ROUNDING
+    if counted is None:
+        return False
+    # A mean of rounded figures can round either way, by the order in which they were summed.
+    places = 1.5 if place.endswith("post_warm_up_accuracy") else 0.5
+    return abs(stated - counted) <= places * _LAST_PLACE + 1e-12

@@ -52,7 +52,9 @@ def publishing_gaps(recording: Recording) -> Iterator[Fault]:
         yield Fault(RECORDING, "has no results.windows", ADD_AGAIN)
     for position, window in enumerate(recording.results.windows):
         if window.majority_baseline is None:
-            yield Fault(RECORDING, f"has no results.windows[{position}].majority_baseline", ADD_AGAIN)
+            yield Fault(
+                RECORDING, f"has no results.windows[{position}].majority_baseline", ADD_AGAIN
+            )
 
 
 def impossible_values(document: Document, recording: Recording) -> Iterator[Fault]:

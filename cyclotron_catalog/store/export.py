@@ -105,7 +105,9 @@ def export(root: str, destination: Path, dry_run: bool, warn: Callable[[str], No
             f"unpublished: {', '.join(unpublished)}"
         )
 
-    changes = [ExportChange("update" if (destination / p).exists() else "create", p) for p in writes]
+    changes = [
+        ExportChange("update" if (destination / p).exists() else "create", p) for p in writes
+    ]
     changes += [ExportChange("delete", path) for path in deletions]
     if not dry_run:
         try:
