@@ -42,3 +42,5 @@ class Decision(Struct, gc=False):
     stamp: str
     fit: str | None
     run: str
+    guess: str | None = None
+    """The engine's best answer, whether or not it was kept. Older files lack it."""

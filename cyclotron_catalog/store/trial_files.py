@@ -1,12 +1,14 @@
 """Reading the files of collections and of the ledger."""
 
 import codecs
+from datetime import UTC, datetime
 from typing import TypeVar
 
 import msgspec
 
 from cyclotron_catalog.domain.collections import CollectedStory, Collection, Decision
 from cyclotron_catalog.domain.encoding import parse_object, parsing
+from cyclotron_catalog.domain.file_order import next_batch
 from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.domain.trials import LIVE, Run, TrialResult, WorkerResult
@@ -39,6 +41,12 @@ def read_settings(files: Snapshot, name: str) -> dict[str, Document]:
 
 def read_decisions(files: Snapshot, path: str) -> list[Decision]:
     return _rows(files, path, Decision)
+
+
+def next_batch_path(root: str, collection: str, run_id: str) -> str:
+    """Where the run's next file of decisions goes. The caller holds the lock."""
+    name = next_batch(layout.batches(root, collection), run_id, datetime.now(UTC))
+    return path_of(collection, f"{layout.DECISIONS}/{name}")
 
 
 def run_path(run_id: str) -> str:

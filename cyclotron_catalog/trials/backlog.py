@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from cyclotron_catalog.domain.names import UNSTATED_ORIGIN, Document, is_id
 from cyclotron_catalog.errors import NotFoundError, suggestion
 from cyclotron_catalog.index import queries
+from cyclotron_catalog.index.access import Index
+from cyclotron_catalog.index.freshness import EVERYTHING
 from cyclotron_catalog.store import layout, trial_files
 from cyclotron_catalog.store.files import Snapshot
 
@@ -26,6 +28,7 @@ class Backlog:
         self.verdicts: dict[str, str | None] = {story: label for story, label, _, _ in verdicts}
         self.provenance = _by_provenance((source, 1) for _, _, source, _ in verdicts)
         self.conflicts = sum(conflict for *_, conflict in verdicts)
+        self.corpora = {*self.about.corpus_ids, *self.about.file_hashes}
         self.undecided = [story for story in self.stories if story not in self.verdicts]
         self.labels = self.about.labels or dict.fromkeys(
             sorted(filter(None, set(self.verdicts.values()))), ""
@@ -36,6 +39,10 @@ class Backlog:
         self.stamps: dict[str, tuple[str, str | None]] = {
             story: (stamp, fit) for story, stamp, fit in stamped
         }
+
+
+def read_backlog(index: Index, name: str) -> Backlog:
+    return index.survey(EVERYTHING, lambda db: Backlog(db, index.root, name))
 
 
 def known_collection(root: str, name: str) -> str:
