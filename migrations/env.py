@@ -3,13 +3,16 @@
 from alembic import context
 from sqlalchemy import Connection, create_engine
 
-from cyclotron_catalog.index.database import APPLICATION_ID
+from cyclotron_catalog.index.database import APPLICATION_ID, PROJECTION
 from cyclotron_catalog.index.tables import metadata
 from cyclotron_catalog.index.views import VIEWS
 
 
 def migrate(connection: Connection) -> None:
-    """Views are dropped first, since SQLite refuses to alter a table under one, and created anew at the end."""
+    """Create the tables, then the views, and stamp the file as an index of this version.
+
+    Any views are dropped first, since SQLite refuses to alter a table under one.
+    """
     for view in VIEWS:
         connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view.name}")
     context.configure(connection=connection, target_metadata=metadata, render_as_batch=True)
@@ -17,6 +20,7 @@ def migrate(connection: Connection) -> None:
     for view in VIEWS:
         connection.exec_driver_sql(view.ddl)
     connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.exec_driver_sql(f"PRAGMA user_version = {PROJECTION}")
 
 
 if given := context.config.attributes.get("connection"):

@@ -12,6 +12,7 @@ from support import index_contents
 from tampering import delete_index, ids, make_old
 
 from cyclotron_catalog import Catalog, CatalogError, InputError
+from cyclotron_catalog.presentation.listing import COLUMNS
 from cyclotron_catalog.store import files
 
 
@@ -71,7 +72,7 @@ def test_after_any_commands_and_hand_edits_the_index_equals_a_rebuilt_one(
             rebuilt = Catalog(
                 root, index=two_drafts.folder / f"rebuilt-{turn}", warn=lambda _: None
             )
-            assert api.list() == rebuilt.list()
+            assert api.list(columns=COLUMNS) == rebuilt.list(columns=COLUMNS)
             assert index_contents(api) == index_contents(rebuilt)
             claimants = [
                 id for (id,) in two_drafts.rows("SELECT id FROM recordings WHERE claims_featured")

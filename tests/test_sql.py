@@ -42,7 +42,7 @@ def test_json_functions_and_describing_pragmas_work(five_runs):
 
 
 def test_a_runaway_query_stops_at_the_time_limit(five_runs):
-    assert "limit of 0.05 s; raise --time-limit" in five_runs.refused(
+    assert "limit of 0.05 s; raise `--time-limit`" in five_runs.refused(
         "sql", f"{ENDLESS} SELECT count(*) FROM counted", "--time-limit", 0.05
     )
     with pytest.raises(InputError, match="time limit"):

@@ -1,5 +1,8 @@
 """`list`."""
 
+import os
+import sys
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -10,13 +13,15 @@ from cyclotron_catalog.cli.options import (
     complete_tag,
     example,
     format_option,
+    stacked,
     warn,
     with_catalog,
 )
-from cyclotron_catalog.cli.output import emit_records, emit_rows, note
+from cyclotron_catalog.cli.output import emit_records, emit_rows, note, say
 from cyclotron_catalog.domain.names import STATUSES
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S
-from cyclotron_catalog.index.queries import canonical, terms
+from cyclotron_catalog.index.listing import canonical, terms
+from cyclotron_catalog.index.queries import Row
 from cyclotron_catalog.presentation import listing
 
 time_limit_option = click.option(
@@ -29,29 +34,41 @@ time_limit_option = click.option(
 )
 
 
+filter_options = stacked(
+    click.option(
+        "--status",
+        type=click.Choice(STATUSES, case_sensitive=False),
+        help="Only those with this status.",
+    ),
+    click.option(
+        "--tag",
+        "tags",
+        multiple=True,
+        shell_complete=complete_tag,
+        help="Only those with this tag. Repeatable; all must match.",
+    ),
+    click.option("--model", help="Only those of this decision model."),
+    click.option(
+        "--benchmark",
+        metavar="ID",
+        shell_complete=complete_benchmark,
+        help="Only those of this benchmark.",
+    ),
+    click.option("--featured", is_flag=True, help="Only the featured recording."),
+    click.option("--since", metavar="YYYY-MM-DD", help="Only those created on or after this day."),
+    click.option(
+        "--search", help="Each word must occur in the id, title, summary, notices or tags."
+    ),
+    click.option("--where", metavar="EXPR", help="SQL over the columns of recording_summary."),
+)
+"""The flags that choose recordings, under the names of `ListOptions`."""
+
+
 @click.command(
     "list",
-    epilog=example("list --tag jev --where 'usd_total < 1' --sort final_window:desc --limit 10"),
+    epilog=example("list --tag jev --where 'usd_total < 1' --sort accuracy:desc --limit 10"),
 )
-@click.option(
-    "--status",
-    type=click.Choice(STATUSES, case_sensitive=False),
-    help="Only those with this status.",
-)
-@click.option(
-    "--tag", "tags", multiple=True, shell_complete=complete_tag, help="Repeatable; all must match."
-)
-@click.option("--model", help="Only those of this decision model.")
-@click.option(
-    "--benchmark",
-    metavar="ID",
-    shell_complete=complete_benchmark,
-    help="Only those of this benchmark.",
-)
-@click.option("--featured", is_flag=True, help="Only the featured recording.")
-@click.option("--since", metavar="YYYY-MM-DD", help="Only those created on or after this day.")
-@click.option("--search", help="Each word must occur in the title, summary, notices or tags.")
-@click.option("--where", metavar="EXPR", help="SQL over the columns of recording_summary.")
+@filter_options
 @click.option(
     "--sort", multiple=True, metavar="COLUMN[:desc]", help="Repeatable. Missing values come last."
 )
@@ -61,42 +78,70 @@ time_limit_option = click.option(
     metavar="A,B,C",
     help="The columns to print; `schema recording_summary` lists them.",
 )
+@click.option("--ids", is_flag=True, help="Print the ids alone, one a line, for other commands.")
 @time_limit_option
 @format_option()
 @with_catalog
-def list_recordings(catalog: Catalog, columns: str | None, format: str, **filters: Any) -> None:
+def list_recordings(
+    catalog: Catalog, columns: str | None, ids: bool, format: str, **options: Any
+) -> None:
     """List, filter and sort the recordings.
 
     JSON and CSV hold every column, with raw values, unless --columns chooses some.
     """
     chosen = list(dict.fromkeys(map(canonical, terms(columns or ""))))
+    if ids and (chosen or format != "table"):
+        raise click.UsageError("--ids takes neither --columns nor --format; use --columns id")
     raw = format in ("json", "csv")
-    rows = catalog.list(
-        columns=[*chosen, "cost_estimated"] if chosen else None if raw else listing.COLUMNS,
-        **filters,
-    )
+    if ids:
+        options["columns"] = ["id"]
+    elif chosen:
+        options["columns"] = [*chosen, "cost_estimated"]
+    elif not raw:
+        options["columns"] = listing.COLUMNS
+    rows = catalog.list(**options)
+
     if raw:
-        names = chosen or (
-            list(rows[0]) if rows else list(catalog.schema("recording_summary")[0].columns)
-        )
-        emit_records(format, names, rows)
-        if (
-            "usd_total" in names
-            and "cost_estimated" not in names
-            and any(row["cost_estimated"] for row in rows)
-        ):
-            guessed = [
-                row.get("id", f"row {n}") for n, row in enumerate(rows, 1) if row["cost_estimated"]
-            ]
-            warn(
-                f"the cost is an estimate for {', '.join(guessed)}; the column cost_estimated says so"
-            )
+        _print_raw(catalog, format, rows, chosen)
+        return
+    if not ids:
+        _print_table(format, rows, chosen)
+    elif rows:
+        say("\n".join(row["id"] for row in rows))
+    if not rows:
+        note("No recording matches.")
+
+
+def _print_raw(catalog: Catalog, format: str, rows: list[Row], chosen: list[str]) -> None:
+    names = chosen or list(rows[0] if rows else catalog.schema("recording_summary")[0].columns)
+    emit_records(format, names, rows)
+    if "usd_total" in names and "cost_estimated" not in names:
+        guessed = [
+            row.get("id", f"row {n}") for n, row in enumerate(rows, 1) if row["cost_estimated"]
+        ]
+        if guessed:
+            names_guessed = ", ".join(guessed)
+            warn(f"the cost is an estimate for {names_guessed}; the column cost_estimated says so")
+
+
+def _print_table(format: str, rows: list[Row], chosen: list[str]) -> None:
+    width = _terminal_width() if format == "table" else None
+    left_out: list[str] = []
+    if chosen:
+        table = listing.chosen_table(rows, chosen)
+    elif width:
+        table, left_out = listing.fitted_table(rows, width)
     else:
-        emit_rows(
-            format,
-            (),
-            (),
-            listing.chosen_table(rows, chosen) if chosen else listing.default_table(rows),
-        )
-        if not rows:
-            note("No recording matches.")
+        table = listing.default_table(rows)
+    emit_rows(format, (), (), table)
+    if left_out:
+        note(f"No room for {', '.join(left_out)}; see --columns.")
+
+
+def _terminal_width() -> int | None:
+    """The width that $COLUMNS or the terminal gives. A pipe or a file has none."""
+    with suppress(KeyError, ValueError):
+        return max(0, int(os.environ["COLUMNS"]))
+    with suppress(OSError, ValueError):
+        return os.get_terminal_size(sys.stdout.fileno()).columns
+    return None

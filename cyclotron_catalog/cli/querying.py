@@ -1,14 +1,22 @@
 """`show`, `sql`, `schema` and `index-path`."""
 
+import os
 import re
 import sys
 from typing import IO
 
 import click
 
-from cyclotron_catalog.catalog import Catalog
+from cyclotron_catalog.catalog import CATALOG_VARIABLE, Catalog
 from cyclotron_catalog.cli.listing import time_limit_option
-from cyclotron_catalog.cli.options import example, format_option, id_argument, pairs, with_catalog
+from cyclotron_catalog.cli.options import (
+    example,
+    format_option,
+    id_argument,
+    pairs,
+    warn,
+    with_catalog,
+)
 from cyclotron_catalog.cli.output import emit_result, emit_rows, fields, say
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.presentation.blocks import Table, text
@@ -23,11 +31,8 @@ _MAX_QUERY_LENGTH = 2**20
 def show(catalog: Catalog, id: str, format: str) -> None:
     """Print a recording's recording.json."""
     document = catalog.show(id)
-    emit_result(
-        format,
-        document,
-        [Table("", ["field", "value"], ([k, text(v)] for k, v in fields(document)), "<")],
-    )
+    rows = ([field, text(value)] for field, value in fields(document))
+    emit_result(format, document, [Table("", ["field", "value"], rows, "<")])
 
 
 @click.command(
@@ -62,13 +67,13 @@ def sql(
 
     The query is the argument, or comes from --file or standard input.
     """
-    if (query and file) or (not query and not file and sys.stdin.isatty()):
+    nothing_given = not query and not file and sys.stdin.isatty()
+    if nothing_given or (query and file):
         raise click.UsageError("give one query: as the argument, with --file, or on standard input")
     if query is None or query == "-":
         query = _read_query(file or click.open_file("-", encoding="utf-8-sig"))
-    rows = catalog.sql(
-        query, {name.lstrip(":"): _typed(value) for name, value in parameters.items()}, time_limit_s
-    )
+    values = {name.lstrip(":"): _typed(value) for name, value in parameters.items()}
+    rows = catalog.sql(query, values, time_limit_s)
     emit_rows(format, rows.columns, rows.tuples)
 
 
@@ -83,7 +88,10 @@ def _read_query(file: IO[str]) -> str:
 
 
 def _typed(value: str) -> str | int | float:
-    """SQLite holds any text greater than any number, so a number bound as text would fail `avg(x) > :limit`."""
+    """Read a parameter as a number if it is written as one.
+
+    SQLite holds any text greater than any number, so text would fail `avg(x) > :limit`.
+    """
     if re.fullmatch(r"-?(0|[1-9][0-9]{0,17})", value):
         return int(value)
     if re.fullmatch(r"-?((0|[1-9][0-9]*)?\.[0-9]+|[0-9](\.[0-9]+)?e[-+][0-9]+)", value):
@@ -95,28 +103,28 @@ def _typed(value: str) -> str | int | float:
 @click.argument("name", required=False)
 @click.option(
     "--catalog",
-    "--index",
-    expose_value=False,
-    help="Accepted, but the schema is that of every catalog.",
+    type=click.Path(readable=False),
+    help=f"If it has a collection, the tables of trials are shown too. [${CATALOG_VARIABLE}]",
 )
+@click.option("--index", expose_value=False, help="Accepted, but the index is not read.")
 @format_option()
-def schema(name: str | None, format: str) -> None:
+def schema(name: str | None, catalog: str | None, format: str) -> None:
     """Describe the index's views, tables and columns."""
     from cyclotron_catalog.index.schema import describe
 
-    relations = describe(None, name)
+    if catalog or os.environ.get(CATALOG_VARIABLE):
+        relations = Catalog(catalog, warn=warn).schema(name)
+    else:
+        relations = describe(None, name)
+    rows = []
+    tables = []
+    for relation, kind, meaning, columns in relations:
+        rows += [(relation, kind, meaning, *column) for column in columns.items()]
+        title = f"{relation} ({kind}): {meaning}"
+        tables.append(Table(title, ["column", "meaning"], columns.items(), "<"))
     if format in ("json", "csv"):
-        rows = [
-            (r.name, r.kind, r.meaning, *column) for r in relations for column in r.columns.items()
-        ]
         emit_rows(format, ["name", "kind", "description", "column", "meaning"], rows)
     else:
-        tables = [
-            Table(
-                f"{r.name} ({r.kind}): {r.meaning}", ["column", "meaning"], r.columns.items(), "<"
-            )
-            for r in relations
-        ]
         emit_result(format, relations, tables)
 
 

@@ -1,4 +1,4 @@
-"""JSON in and out. Only `json` writes: other encoders respell numbers, which would change pinned bytes."""
+"""JSON in and out. Only `json` writes: others respell numbers, which would change pinned bytes."""
 
 import hashlib
 import json
@@ -23,30 +23,32 @@ def sha256(data: bytes) -> str:
 
 
 def pretty(document: object) -> bytes:
+    """The layout of recording.json: sorted keys, indented."""
     return _utf8(json.dumps(document, sort_keys=True, indent=2, ensure_ascii=False) + "\n")
 
 
 def compact(document: object) -> bytes:
+    """The layout of fixture.json: keys in their own order, without spaces."""
     return _utf8(json.dumps(document, separators=(",", ":"), ensure_ascii=False) + "\n")
 
 
 def lines(rows: Iterable[object]) -> bytes:
+    """The layout of a run's predictions.jsonl: a row a line, with sorted keys."""
     return _utf8("".join(_encode_line(row) + "\n" for row in rows))
 
 
 def fingerprint(value: object) -> str:
-    return sha256(
-        _utf8(json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False))
-    )
+    """A hash that is equal for equal values, whatever the order of their keys."""
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return sha256(_utf8(text))
 
 
 def _utf8(text: str) -> bytes:
     try:
         return text.encode()
     except UnicodeEncodeError as error:
-        raise InputError(
-            f"not valid Unicode near {text[max(0, error.start - 30) : error.end]!a}"
-        ) from None
+        context = text[max(0, error.start - 30) : error.end]
+        raise InputError(f"not valid Unicode near {context!a}") from None
 
 
 def has_conflict_markers(data: bytes) -> bool:
@@ -73,25 +75,32 @@ def parsing(where: str = "", data: bytes = b"") -> Iterator[None]:
 
 
 def parse_object(data: bytes, where: str = "") -> Document:
-    """A JSON object that a person may have edited. Whatever this accepts can be written back without loss."""
+    """Parse a JSON object that a person may have edited, if it can be written back without loss."""
     with parsing(where, data):
         document = json.loads(data, object_pairs_hook=_without_repeats)
         if not isinstance(document, dict):
             raise ValueError("expected a JSON object")
-        level: list[Any] = [document]
-        for _ in range(MAX_NESTING):
-            children = (item.values() if type(item) is dict else item for item in level)
-            level = [child for group in children for child in group if type(child) in (dict, list)]
-            if not level:
-                msgspec.json.encode(document)  # fails on half a surrogate pair
-                return document
-        raise RecursionError
+        _require_shallow(document)
+        msgspec.json.encode(document)  # fails on half a surrogate pair
+        return document
+
+
+def _require_shallow(document: Document) -> None:
+    level: list[Any] = [document]
+    for _ in range(MAX_NESTING):
+        deeper = []
+        for container in level:
+            children = container.values() if type(container) is dict else container
+            deeper += [child for child in children if type(child) in (dict, list)]
+        if not deeper:
+            return
+        level = deeper
+    raise RecursionError
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Document:
     document = dict(pairs)
     if len(document) < len(pairs):
-        raise ValueError(
-            f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} appears twice"
-        )
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} appears twice")
     return document

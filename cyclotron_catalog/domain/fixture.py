@@ -1,4 +1,4 @@
-"""The parts of fixture.json that the catalog reads back, and the predictions that derive from them."""
+"""The parts of fixture.json that the catalog reads back, and the predictions derived from them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -145,14 +145,18 @@ def encode_predictions(predictions: Sequence[Prediction]) -> bytes:
 
 
 def most_probable(probabilities: Mapping[str, float], labels: Sequence[str] = LABELS) -> str:
-    """A tie goes to the label declared first."""
+    """The label with the highest probability. A tie goes to the one declared first."""
     return max(labels, key=lambda label: probabilities.get(label, 0))
 
 
 def derive_predictions(scenario: Scenario) -> list[Prediction]:
+    """The rows of predictions.jsonl that a fixture's cycles imply."""
     predictions = []
     for cycle in scenario.cycles:
         raw = cycle.decision_model_probabilities or None
+        reviewed = cycle.feedback_revealed
+        if reviewed is None:
+            reviewed = cycle.actual is not None
         predictions.append(
             Prediction(
                 n=cycle.n,
@@ -162,9 +166,7 @@ def derive_predictions(scenario: Scenario) -> list[Prediction]:
                 final_probs=cycle.probabilities,
                 raw_label=most_probable(raw) if raw else None,
                 raw_probs=raw,
-                reviewed=cycle.actual is not None
-                if cycle.feedback_revealed is None
-                else cycle.feedback_revealed,
+                reviewed=reviewed,
             )
         )
     return predictions

@@ -1,4 +1,4 @@
-"""The fixed words of the formats, and the rule for ids. Every command imports this, so it stays light."""
+"""The formats' fixed words, and the rule for ids. Every command imports this, so it stays light."""
 
 import re
 from typing import Any
@@ -42,7 +42,7 @@ def valid_id(text: str) -> str:
     """`text`, if it is safe as the name of a folder inside the catalog."""
     if not is_id(text):
         raise InputError(
-            f"{text!r:.80} is not a valid id: use lower-case letters and digits joined by single hyphens, "
-            f"as in blank-start-2, up to {MAX_ID_LENGTH} characters"
+            f"{text!r:.80} is not a valid id: use lower-case letters and digits joined by single "
+            f"hyphens, as in blank-start-2, up to {MAX_ID_LENGTH} characters"
         )
     return text

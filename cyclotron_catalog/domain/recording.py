@@ -1,6 +1,7 @@
-"""A typed, read-only view of recording.json. Changes are made to the plain document, so unknown keys survive.
+"""A typed, read-only view of recording.json.
 
-Only the schema, id and status are required: a recording that lacks anything else still opens and lists.
+Changes are made to the plain document, so unknown keys survive. Only the schema, id and status are
+required: a recording that lacks anything else still opens and lists.
 """
 
 from typing import Annotated, Any, Literal
@@ -40,11 +41,9 @@ class Window(Struct):
 
     @property
     def accuracy(self) -> float | None:
-        return (
-            self.cyclotron_accuracy
-            if self.cyclotron_right is None
-            else ratio(self.cyclotron_right, self.size)
-        )
+        if self.cyclotron_right is None:
+            return self.cyclotron_accuracy
+        return ratio(self.cyclotron_right, self.size)
 
 
 class Results(Struct):
@@ -74,7 +73,9 @@ class ModelDetail(Struct):
     revision: str | None = None
 
 
-class Setup(Struct):
+class SetupBlock(Struct):
+    """The block `setup`."""
+
     corpus: Corpus = field(default_factory=Corpus)
     decision_model: str | None = None
     decision_provider: str | None = None
@@ -150,7 +151,7 @@ class Recording(Struct):
     notice: list[str] | None = None
     tags: list[str] | None = None
     created: str | None = None
-    setup: Setup = field(default_factory=Setup)
+    setup: SetupBlock = field(default_factory=SetupBlock)
     results: Results = field(default_factory=Results)
     cost: Cost = field(default_factory=Cost)
     benchmark: Benchmark | None = None
@@ -182,41 +183,36 @@ class Recording(Struct):
 
     @property
     def full_windows(self) -> list[Window]:
-        return [
-            window
-            for window in self.results.windows
-            if window.size >= (self.setup.window_size or 0)
-        ]
+        size = self.setup.window_size or 0
+        return [window for window in self.results.windows if window.size >= size]
 
     @property
     def stores_short_final_window(self) -> bool:
-        """The original script took its headline figures from the last window, however few stories that held."""
-        full, windows = self.full_windows, self.results.windows
-        if not full or full[-1] is windows[-1]:
+        """Whether its headline comes from a short last window, as the original script's did."""
+        full = self.full_windows
+        results = self.results
+        if not full or full[-1] is results.windows[-1]:
             return False
-        stored = self.results.final_window_accuracy, self.results.post_warm_up_accuracy
-        return stored[0] == windows[-1].cyclotron_accuracy and stored != headline(
-            [w.cyclotron_accuracy for w in full]
-        )
-
-    @property
-    def headline(self) -> tuple[float | None, float | None]:
-        """The final-window and post-warm-up accuracies, from full windows only."""
-        if self.stores_short_final_window:
-            return headline([window.cyclotron_accuracy for window in self.full_windows])
-        return self.results.final_window_accuracy, self.results.post_warm_up_accuracy
+        if results.final_window_accuracy != results.windows[-1].cyclotron_accuracy:
+            return False
+        stored = (results.final_window_accuracy, results.post_warm_up_accuracy)
+        return stored != headline([window.cyclotron_accuracy for window in full])
 
 
 def headline(accuracies: list[float | None]) -> tuple[float | None, float | None]:
     """The last of the full windows' accuracies, and the mean of those after the first."""
     later = [accuracy for accuracy in accuracies[1:] if accuracy is not None]
-    return accuracies[-1], rounded(mean(later)) if len(later) == len(accuracies) - 1 else None
+    all_known = len(later) == len(accuracies) - 1
+    post_warm_up = rounded(mean(later)) if all_known else None
+    return accuracies[-1], post_warm_up
 
 
 def rounded(fraction: float | None) -> float | None:
+    """A fraction as recording.json stores it."""
     return None if fraction is None else round(fraction, 3)
 
 
 def view(document: Document) -> Recording:
+    """Check the types of a recording.json, and give its typed view."""
     with parsing():
         return msgspec.convert(document, Recording)

@@ -1,4 +1,7 @@
-"""The one way to the index. A read of an unchanged catalog takes no lock and loads nothing but `sqlite3`."""
+"""The one way to the index.
+
+A read of an unchanged catalog takes no lock, and loads nothing but `sqlite3`.
+"""
 
 import os
 import sqlite3
@@ -8,8 +11,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from cyclotron_catalog.errors import BusyError, StorageError
 from cyclotron_catalog.index import database, queries
-from cyclotron_catalog.index.freshness import Scope, stale_units
-from cyclotron_catalog.index.location import Location
+from cyclotron_catalog.index.freshness import Scope, stale_files
+from cyclotron_catalog.index.location import Location, Progress, Warn
 from cyclotron_catalog.store import layout
 
 if TYPE_CHECKING:
@@ -18,7 +21,19 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Index(Location):
+class Index:
+    """A catalog's index, with the ways to reach the person who waits for it."""
+
+    def __init__(
+        self, root: str, path: str | None, warn: Warn, progress: Progress, lock_timeout_s: float
+    ) -> None:
+        self.root = root
+        self.warn = warn
+        self.progress = progress
+        self.lock_timeout_s = lock_timeout_s
+        self.location = Location(root, path, warn)
+        self.index_path = self.location.path
+
     def read(
         self, scope: Scope, query: Callable[[sqlite3.Connection], T], *, keep_open: bool = False
     ) -> T:
@@ -39,18 +54,19 @@ class Index(Location):
     def survey(
         self, scope: Scope, query: Callable[[sqlite3.Connection], T], *, keep_open: bool = False
     ) -> T:
-        """`read`, for an answer that goes on without the files that cannot be read, and so must name them."""
+        """`read`, for an answer that does without the files that it cannot use, and names them."""
 
         def reported(db: sqlite3.Connection) -> T:
             for path, problem in queries.problems(db).items():
                 if scope.covers(path):
                     self.warn(problem)
-            if (scope.documents or scope.everything) and len(
-                claimants := queries.featured_claimants(db)
-            ) > 1:
-                self.warn(
-                    f"{' and '.join(claimants)} each claim to be featured; choose with `publish ID --featured`"
-                )
+            if scope.documents or scope.everything:
+                claimants = queries.featured_claimants(db)
+                if len(claimants) > 1:
+                    self.warn(
+                        f"{' and '.join(claimants)} each claim to be featured; "
+                        "choose with `publish ID featured=True`"
+                    )
             return query(db)
 
         return self.read(scope, reported, keep_open=keep_open)
@@ -58,7 +74,10 @@ class Index(Location):
     def write(
         self, purpose: str, scope: Scope, work: Callable[["Session"], T], *, create: bool = False
     ) -> T:
-        """Run `work` under the lock, with the index fresh for `scope`. `purpose` is shown to whoever waits."""
+        """Run `work` under the lock, with the index fresh for `scope`.
+
+        `purpose` is shown to whoever waits for the lock.
+        """
         from cyclotron_catalog.index.session import session
 
         def attempt() -> T:
@@ -74,13 +93,11 @@ class Index(Location):
 
     def recordings(self, *ids: str, documents: bool = False) -> Scope:
         """The scope of all the files of these recordings, which must exist."""
-        with self.explained():
-            folders = [layout.existing(self.root, id) for id in ids]
-        return Scope(folders=folders, documents=documents)
+        return Scope(folders=self._existing(ids), documents=documents)
 
     def documents_of(self, *ids: str, documents: bool = False) -> Scope:
         """The scope of the recording.json of each of these recordings, which must exist."""
-        return self.recordings(*ids, documents=documents)
+        return Scope(documents_of=self._existing(ids), documents=documents)
 
     def locked(self, purpose: str, work: Callable[[], T]) -> T:
         """Run `work` on the files alone, while no change is under way."""
@@ -101,14 +118,17 @@ class Index(Location):
                 raise BusyError(
                     f"another program is writing to the index {self.index_path}; close it"
                 ) from error
-            remedy = "check the disk's space and permissions, give another --index, or delete the file: it is rebuilt"
             raise StorageError(
-                f"cannot use the index {self.index_path}: {error} ({remedy})"
+                f"cannot use the index {self.index_path}: {error} ({_remedy(error)})"
             ) from error
         except OSError as error:
             raise StorageError(
                 f"cannot use {error.filename or 'the disk'}: {error.strerror or error}"
             ) from error
+
+    def _existing(self, ids: tuple[str, ...]) -> list[str]:
+        with self.explained():
+            return [layout.existing(self.root, id) for id in ids]
 
     def _open(self, scope: Scope) -> sqlite3.Connection:
         layout.require_catalog(self.root)
@@ -121,18 +141,18 @@ class Index(Location):
     def _open_if_fresh(self, scope: Scope) -> sqlite3.Connection | None:
         if database.is_blank(self.index_path) or os.path.exists(f"{self.root}/{layout.PLAN}"):
             return None
-        self.require_own_index()
+        self.location.require_own()
         with ExitStack() as unless_fresh:
             db = unless_fresh.enter_context(closing(database.connect(self.index_path)))
-            if database.revision(db, self.index_path) != database.HEAD or stale_units(
-                db, self.root, scope
-            ):
+            if not database.is_current(db, self.index_path):
+                return None
+            if stale_files(db, self.root, scope):
                 return None
             unless_fresh.pop_all()
             return db
 
     def _mending(self, attempt: Callable[[], T]) -> T:
-        """Damage can show at any page, so the whole attempt is made again on a new index."""
+        """Make the attempt, and once more on a new index if it meets damage, at whatever page."""
         with self.explained():
             try:
                 return attempt()
@@ -143,3 +163,12 @@ class Index(Location):
 
             discard_damaged(self)
             return attempt()
+
+
+def _remedy(error: sqlite3.Error) -> str:
+    if str(error).startswith("no such "):
+        return "another program changed it; run `reindex`"
+    return (
+        "check the disk's space and permissions, give another `index=`, "
+        "or delete the file: it is rebuilt"
+    )

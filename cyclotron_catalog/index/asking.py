@@ -1,43 +1,29 @@
-"""Answering `list` and `sql`."""
+"""Answering `list` and `sql`, each with the index fresh for just the files that it rests on."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
-from cyclotron_catalog.index.adhoc import TIME_LIMIT_S, Guarded, Rows
-from cyclotron_catalog.index.freshness import DOCUMENTS, EVERYTHING
-
-if TYPE_CHECKING:
-    pass
+from cyclotron_catalog.index.adhoc import TIME_LIMIT_S, Guarded, Rows, tables_read
+from cyclotron_catalog.index.freshness import DOCUMENTS, Scope, scope_of
+from cyclotron_catalog.index.listing import ListOptions, filtered, listing
 
 
-def list_recordings(
-    index: Index,
-    *,
-    status: str | None = None,
-    tags: Sequence[str] = (),
-    model: str | None = None,
-    benchmark: str | None = None,
-    featured: bool = False,
-    since: str | date | None = None,
-    search: str | None = None,
-    where: str | None = None,
-    sort: Sequence[str] = (),
-    limit: int | None = None,
-    offset: int = 0,
-    columns: Sequence[str] | None = None,
-    time_limit_s: float = TIME_LIMIT_S,
-) -> list[queries.Row]:
-    """The rows of `recording_summary` that pass every filter, by id unless `sort` has `COLUMN[:desc]` terms."""
-    condition = queries.conditions(status, tags, model, benchmark, featured, since, search, where)
-    return index.survey(
-        EVERYTHING if queries.reaches_other_tables(where) else DOCUMENTS,
-        lambda db: queries.listing(db, condition, columns, sort, (limit, offset), time_limit_s),
-    )
+def list_recordings(index: Index, **options: Any) -> list[queries.Row]:
+    """The rows of `recording_summary` that pass every filter of `ListOptions`."""
+    chosen = ListOptions(**options)
+    return index.survey(listing_scope(index, chosen), lambda db: listing(db, chosen))
+
+
+def listing_scope(index: Index, options: ListOptions) -> Scope:
+    """The files that a listing rests on: each recording.json, and what `where` reaches."""
+    scope = DOCUMENTS
+    if options.where:
+        scope = _scope(index, *filtered("id", options), options.time_limit_s)
+    return _with_run_times(index, scope, str([options.where, options.sort, options.columns]))
 
 
 def sql(
@@ -46,10 +32,11 @@ def sql(
     parameters: Mapping[str, Any] | None = None,
     time_limit_s: float = TIME_LIMIT_S,
 ) -> Rows:
-    """Run one read-only statement, with `:name` parameters. The rows are fetched as they are iterated."""
+    """Run one read-only statement, with `:name` parameters. Rows are fetched as they are read."""
+    given = parameters or {}
 
     def start(db: sqlite3.Connection) -> Rows:
-        statement = Guarded(db, query, parameters or {}, time_limit_s)
+        statement = Guarded(db, query, given, time_limit_s)
 
         def tuples() -> Iterator[tuple[Any, ...]]:
             with closing(db), index.explained():
@@ -57,4 +44,18 @@ def sql(
 
         return Rows(statement.columns, tuples())
 
-    return index.survey(EVERYTHING, start, keep_open=True)
+    scope = _with_run_times(index, _scope(index, query, given, time_limit_s), query)
+    return index.survey(scope, start, keep_open=True)
+
+
+def _scope(index: Index, query: str, parameters: Mapping[str, Any], time_limit_s: float) -> Scope:
+    return scope_of(
+        index.read(Scope(), lambda db: tables_read(db, query, parameters, time_limit_s))
+    )
+
+
+def _with_run_times(index: Index, scope: Scope, request: str) -> Scope:
+    """Add the older runs, whose time only their fixtures hold, if the request names it."""
+    if not scope.documents or "seconds" not in request.lower():
+        return scope
+    return scope._replace(folders=[*scope.folders, *index.read(scope, queries.untimed_runs)])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cyclotron_catalog.errors import StorageError
 from cyclotron_catalog.index import database
-from cyclotron_catalog.index.location import Location
+from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.store import journal, layout
 from cyclotron_catalog.store.lock import locked
 
@@ -16,24 +16,36 @@ _OWNER_WAIT_S = 2.0
 
 
 @contextmanager
-def lock(location: Location, purpose: str) -> Iterator[None]:
-    """Hold the lock, with any interrupted change finished. For a read-only catalog it guards the index alone."""
-    root, writable = location.root, layout.is_writable(location.root)
-    Path(location.index_path).parent.mkdir(parents=True, exist_ok=True)
+def lock(index: Index, purpose: str) -> Iterator[None]:
+    """Hold the lock, with any interrupted change finished.
+
+    For a read-only catalog, the lock lies beside the index and guards that alone.
+    """
+    root = index.root
+    writable = layout.is_writable(root)
+    Path(index.index_path).parent.mkdir(parents=True, exist_ok=True)
     if writable:
-        Path(root, layout.LOCAL).mkdir(exist_ok=True)
-        leave_note(Path(root, layout.LOCAL, ".gitignore"), "*\n")
-    path = f"{root}/{layout.LOCK}" if writable else f"{location.index_path}.lock"
-    with locked(path, purpose, location.lock_timeout_s, location.warn):
+        _make_local_folder(Path(root, layout.LOCAL))
+    path = f"{root}/{layout.LOCK}" if writable else f"{index.index_path}.lock"
+    with locked(path, purpose, index.lock_timeout_s, index.warn):
         if writable:
-            journal.recover(root)
+            journal.recover(root, index.warn)
         else:
-            _await_owner(root, min(_OWNER_WAIT_S, location.lock_timeout_s))
+            _await_owner(root, min(_OWNER_WAIT_S, index.lock_timeout_s))
         yield
 
 
+def _make_local_folder(folder: Path) -> None:
+    """Make the folder, and have git ignore it. A full disk is left to whatever needs the space."""
+    folder.mkdir(exist_ok=True)
+    ignore = folder / ".gitignore"
+    with suppress(OSError):
+        if not ignore.exists() or not ignore.stat().st_size:
+            ignore.write_text("*\n")
+
+
 def _await_owner(root: str, timeout_s: float) -> None:
-    """Only somebody who can write the catalog can finish a change. One who is alive takes moments."""
+    """Wait for a change to end. Only somebody who can write the catalog can finish it."""
     deadline = time.monotonic() + timeout_s
     while os.path.exists(f"{root}/{layout.PLAN}"):
         if time.monotonic() >= deadline:
@@ -43,19 +55,12 @@ def _await_owner(root: str, timeout_s: float) -> None:
         time.sleep(0.01)
 
 
-def discard_damaged(location: Location) -> None:
+def discard_damaged(index: Index) -> None:
     """Delete the index, unless another process replaced it while we waited for the lock."""
-    path = location.index_path
-    with lock(location, "replacing a damaged index"):
-        if location.ownership_mark and not os.path.exists(location.ownership_mark):
+    path = index.index_path
+    with lock(index, "replacing a damaged index"):
+        if not index.location.may_delete():
             raise database.not_ours(path)
         if not database.is_sound(path):
             database.delete(path)
-            location.warn(f"the index {path} was damaged, and is rebuilt from the files")
-
-
-def leave_note(path: Path, text: str) -> None:
-    """A small file that only helps: the user's own stays, and a full disk is reported by whatever needs space."""
-    with suppress(OSError):
-        if not path.exists() or not path.stat().st_size:
-            path.write_text(text)
+            index.warn(f"the index {path} was damaged, and is rebuilt from the files")

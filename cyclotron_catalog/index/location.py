@@ -1,4 +1,4 @@
-"""Which catalog and index to use, and how to reach the person who waits."""
+"""Where a catalog's index lies, and whose it is."""
 
 import os
 from collections.abc import Callable
@@ -13,54 +13,56 @@ Progress = Callable[[str, int, int], None]
 
 
 class Location:
-    def __init__(
-        self, root: str, index: str | None, warn: Warn, progress: Progress, lock_timeout_s: float
-    ) -> None:
-        self.root, self.warn, self.progress, self.lock_timeout_s = (
-            root,
-            warn,
-            progress,
-            lock_timeout_s,
-        )
-        self.index_path = os.path.realpath(index) if index else self._default_index()
-        chosen = index and self.index_path != os.path.realpath(f"{root}/{layout.INDEX}")
-        self.ownership_mark = f"{self.index_path}.cyclotron" if chosen else None
-        """A path that the user chose may hold a file of theirs. Only with this mark beside it is it ours to delete.
-        The mark holds the catalog's path."""
+    """The path of the index: the one that the user chose, or else the catalog's own."""
 
-    def require_own_index(self) -> None:
-        """Two catalogs have two locks, so in one index they would mix their answers and their queued runs."""
-        owner = self._index_owner()
-        shared = owner and owner != os.path.realpath(self.root) and os.path.isdir(owner)
-        if shared and not database.is_blank(self.index_path):
+    def __init__(self, root: str, chosen: str | None, warn: Warn) -> None:
+        self._root = root
+        self.path = os.path.realpath(chosen) if chosen else self._default_path(warn)
+        moved = chosen and self.path != os.path.realpath(f"{root}/{layout.INDEX}")
+        self._mark = f"{self.path}.cyclotron" if moved else None
+        """The file, beside a moved index, that holds its catalog's path."""
+
+    def require_own(self) -> None:
+        """Refuse another catalog's index. Two locks would let their answers and queued runs mix."""
+        owner = self._owner()
+        shared = owner and owner != os.path.realpath(self._root) and os.path.isdir(owner)
+        if shared and not database.is_blank(self.path):
             raise StorageError(
-                f"the index {self.index_path} belongs to the catalog {owner}; give another --index"
+                f"the index {self.path} belongs to the catalog {owner}; give another `index=`"
             )
 
-    def mark_index(self) -> None:
-        if self.ownership_mark and self._index_owner() != os.path.realpath(self.root):
-            with open(self.ownership_mark, "wb") as mark:
-                mark.write(os.fsencode(os.path.realpath(self.root)))
+    def claim(self) -> None:
+        """Mark a moved index as this catalog's."""
+        root = os.path.realpath(self._root)
+        if self._mark and self._owner() != root:
+            with open(self._mark, "wb") as mark:
+                mark.write(os.fsencode(root))
 
-    def _index_owner(self) -> str | None:
-        if not self.ownership_mark or not os.path.isfile(self.ownership_mark):
+    def may_delete(self) -> bool:
+        """Whether the file is surely ours. A path that the user chose may hold one of theirs."""
+        return not self._mark or os.path.exists(self._mark)
+
+    def _owner(self) -> str | None:
+        if not self._mark or not os.path.isfile(self._mark):
             return None
-        with open(self.ownership_mark, "rb") as mark:
+        with open(self._mark, "rb") as mark:
             return os.fsdecode(mark.read())
 
-    def _default_index(self) -> str:
-        """WAL needs a writable folder, so a read-only catalog is indexed in the user's cache."""
-        if layout.is_writable(self.root):
-            return f"{self.root}/{layout.INDEX}"
-        cached = folder = layout.cache_index(self.root)
+    def _default_path(self, warn: Warn) -> str:
+        """Index a read-only catalog in the user's cache, since WAL needs a writable folder."""
+        if layout.is_writable(self._root):
+            return f"{self._root}/{layout.INDEX}"
+        cached = layout.cache_index(self._root)
+        folder = cached
         while not os.path.exists(folder):
             folder = os.path.dirname(folder)
         if os.access(folder, os.W_OK):
             return cached
         from tempfile import TemporaryDirectory
 
-        self.warn(
-            f"neither the catalog nor {folder} is writable, so it is indexed afresh each time; give --index"
+        warn(
+            f"neither the catalog nor {folder} is writable, so it is indexed afresh each time; "
+            "give `index=`"
         )
         self._scratch = TemporaryDirectory()
         return f"{self._scratch.name}/index.sqlite3"

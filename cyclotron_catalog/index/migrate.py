@@ -1,34 +1,53 @@
-"""Creating and upgrading the index through Alembic, inside the caller's transaction."""
+"""Creating the index's tables and views through Alembic, inside the caller's transaction."""
 
+import sqlite3
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
-from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
 import cyclotron_catalog
-from cyclotron_catalog.errors import StorageError
+from cyclotron_catalog.domain.trials import LIVE
+from cyclotron_catalog.index import queries
+from cyclotron_catalog.index.database import quoted
+from cyclotron_catalog.index.trial_tables import ledger
+
+_CHILDREN_FIRST = """
+SELECT type, name FROM sqlite_master
+WHERE type IN ('view', 'table') AND name NOT GLOB 'sqlite_*'
+ORDER BY type = 'table', sql NOT LIKE '%REFERENCES%'
+"""
 
 
 def config() -> Config:
-    """A wheel carries the migrations inside the package; a checkout has them at its top level."""
+    """Alembic's settings. A wheel has the migrations inside the package, a checkout beside it."""
     package = Path(cyclotron_catalog.__file__).parent
     shipped = package / "_migrations"
-    settings = Config()
     location = shipped if shipped.is_dir() else package.parent / "migrations"
+    settings = Config()
     settings.set_main_option("script_location", str(location).replace("%", "%%"))
     return settings
 
 
-def upgrade(connection: Connection, path: str, revision: str | None) -> None:
+def start_from_nothing(db: sqlite3.Connection, connection: Connection) -> None:
+    """Replace whatever the index holds with empty tables. Both arguments are one connection.
+
+    The ledger's queued and running rows have no files, so they are carried over.
+    """
+    live = _live_runs(db)
+    for kind, name in db.execute(_CHILDREN_FIRST).fetchall():
+        db.execute(f"DROP {kind} IF EXISTS {quoted(name)}")
     settings = config()
-    if revision and revision not in {
-        s.revision for s in ScriptDirectory.from_config(settings).walk_revisions()
-    }:
-        raise StorageError(
-            f"the index {path} is from a newer version, and was left untouched; "
-            "upgrade cyclotron-catalog, or give another --index"
-        )
     settings.attributes["connection"] = connection
     command.upgrade(settings, "head")
+    for run in live:
+        kept = {name: value for name, value in run.items() if name in ledger.columns}
+        connection.execute(ledger.insert().prefix_with("OR IGNORE").values(kept))
+
+
+def _live_runs(db: sqlite3.Connection) -> list[queries.Row]:
+    has_ledger = "SELECT 1 FROM pragma_table_info('ledger') WHERE name = 'status'"
+    if not db.execute(has_ledger).fetchone():
+        return []
+    return queries.select(db, f"SELECT * FROM ledger WHERE status IN {LIVE}")

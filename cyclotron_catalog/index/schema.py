@@ -4,11 +4,15 @@ from typing import NamedTuple
 
 from cyclotron_catalog.errors import NotFoundError, suggestion
 from cyclotron_catalog.index.access import Index
+from cyclotron_catalog.index.freshness import DOCUMENT_TABLES, SHARED_TABLES, STORY_TABLES
 from cyclotron_catalog.index.tables import metadata
-from cyclotron_catalog.index.views import VIEWS
+from cyclotron_catalog.index.views import RECORDING_VIEWS, VIEWS
+from cyclotron_catalog.store import layout
 
 
 class Relation(NamedTuple):
+    """A view or a table of the index."""
+
     name: str
     kind: str
     """`view` or `table`."""
@@ -17,22 +21,25 @@ class Relation(NamedTuple):
     """Each column's meaning, by name."""
 
 
-def relations() -> list[Relation]:
-    views = [
-        Relation(view.name, "view", view.doc, {c.name: c.doc for c in view.columns})
-        for view in VIEWS
-    ]
-    return views + [
-        Relation(
-            table.name, "table", table.info["doc"], {c.name: c.doc or "" for c in table.columns}
-        )
-        for table in metadata.tables.values()
-    ]
+def describe(index: Index | None, name: str | None) -> list[Relation]:
+    """The view or table named, or else all of them: those of trials if there is a collection."""
+    relations = _relations()
+    if name is not None:
+        if name not in relations:
+            raise NotFoundError(f"no table or view {name!r}{suggestion(name, relations)}")
+        return [relations[name]]
+    if index and layout.collection_names(index.root):
+        return list(relations.values())
+    shown = DOCUMENT_TABLES.union(STORY_TABLES, SHARED_TABLES, (v.name for v in RECORDING_VIEWS))
+    return [relation for relation in relations.values() if relation.name in shown]
 
 
-def describe(index: "Index | None", name: str | None) -> list[Relation]:
-    found = [relation for relation in relations() if name in (None, relation.name)]
-    if not found:
-        hint = suggestion(name or "", [relation.name for relation in relations()])
-        raise NotFoundError(f"no table or view {name!r}{hint}")
-    return found
+def _relations() -> dict[str, Relation]:
+    relations = {}
+    for view in VIEWS:
+        columns = {column.name: column.doc for column in view.columns}
+        relations[view.name] = Relation(view.name, "view", view.doc, columns)
+    for table in metadata.tables.values():
+        columns = {column.name: column.doc or "" for column in table.columns}
+        relations[table.name] = Relation(table.name, "table", table.info["doc"], columns)
+    return relations

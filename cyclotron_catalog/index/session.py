@@ -1,28 +1,31 @@
 """The one write path: lock, recover, refresh, decide, index, commit the files, commit the index."""
 
+import os
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
-from sqlalchemy import Connection, RowMapping, StaticPool, create_engine, inspect
+from sqlalchemy import Connection, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from cyclotron_catalog.domain.trials import LIVE
-from cyclotron_catalog.errors import StorageError
-from cyclotron_catalog.index import database, tables, writer
-from cyclotron_catalog.index.exclusive import leave_note, lock
-from cyclotron_catalog.index.freshness import EVERYTHING, Scope, stale_units
-from cyclotron_catalog.index.location import Location
-from cyclotron_catalog.index.trial_tables import ledger
+from cyclotron_catalog.domain.names import PINNED_FILES, RECORDING
+from cyclotron_catalog.errors import RefusedError, StorageError
+from cyclotron_catalog.index import database, writer
+from cyclotron_catalog.index.access import Index
+from cyclotron_catalog.index.contents import Contents
+from cyclotron_catalog.index.exclusive import lock
+from cyclotron_catalog.index.freshness import EVERYTHING, Scope, stale_files
 from cyclotron_catalog.store import journal, layout
-from cyclotron_catalog.store.files import Changes
+from cyclotron_catalog.store.attributes import protect_line_endings
+from cyclotron_catalog.store.files import MIB, Changes
 
-_MANY_UNITS = 50
+_CHEAP_BYTES = 8 * MIB
 
 
 class Reindexed(NamedTuple):
+    """What `reindex` found: recordings by their ids, and anything else by its path."""
+
     added: list[str]
     changed: list[str]
     removed: list[str]
@@ -33,13 +36,11 @@ class Reindexed(NamedTuple):
 class Session:
     """The index, open under the catalog's lock, with no change left unfinished."""
 
-    def __init__(self, location: Location, db: sqlite3.Connection, connection: Connection) -> None:
-        self.location, self.root, self.db, self._connection = (
-            location,
-            location.root,
-            db,
-            connection,
-        )
+    def __init__(self, index: Index, db: sqlite3.Connection, connection: Connection) -> None:
+        self.root = index.root
+        self.db = db
+        self._index = index
+        self._connection = connection
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -47,47 +48,31 @@ class Session:
             self.db.execute("BEGIN IMMEDIATE")
             yield self._connection
 
-    def refresh(self, scope: Scope, *, distrust: bool = False) -> set[str]:
-        stale = stale_units(self.db, self.root, scope, distrust=distrust)
-        deferred: set[str] = set()
-        if (
-            len(stale) > _MANY_UNITS and not scope.everything
-        ):  # after a clone, `list` need not wait for every story
-            deferred = {
-                unit
-                for unit in stale - self._units()
-                if unit[0] != "_" and unit not in scope.folders
-            }
+    def refresh(self, scope: Scope, *, distrust: bool = False) -> None:
+        """Index the files of `scope` that changed. With `distrust`, each is hashed to find out."""
+        if scope == Scope():
+            return
+        stale = stale_files(self.db, self.root, scope, distrust=distrust)
         if stale:
-            with self.transaction() as connection:
-                writer.store(
-                    connection,
-                    self.root,
-                    stale,
-                    progress=self.location.progress,
-                    documents_only=deferred,
-                )
-        return stale
+            with self.transaction():
+                self._store(stale | self._cheap_stories(stale, scope))
 
     def commit(self, changes: Changes, then: Callable[[Connection], None] | None = None) -> bool:
         """Apply `changes` to the files and the index as one, and say whether anything differed.
 
-        `then` runs in the same transaction, once the new rows are in. If it fails, no file is touched.
+        `then` runs in the same transaction, once the new rows are in. If it fails, no file is
+        touched.
         """
         steps = journal.plan(self.root, changes)
         if not steps:
             return False
-        if path := layout.read_only_part(self.root):
-            raise StorageError(f"cannot change the catalog: {path} is read-only for this user")
-        leave_note(
-            Path(self.root, layout.ATTRIBUTES), "* -text\n"
-        )  # git's autocrlf would break the sha256 pins
+        paths = [step.path for step in steps]
+        self._require_changeable(paths)
+        protect_line_endings(self.root, self._index.warn)
         files_committed = False
         try:
             with self.transaction() as connection:
-                writer.store(
-                    connection, self.root, {layout.unit_of(step.path) for step in steps}, changes
-                )
+                writer.store(connection, self.root, paths, changes)
                 if then:
                     then(connection)
                 journal.commit(self.root, steps, changes)
@@ -95,75 +80,123 @@ class Session:
         except DBAPIError as error:
             if not files_committed:
                 raise
-            self.location.warn(
+            self._index.warn(
                 f"the change is saved, but the index must catch up later: {error.orig}"
             )
         return True
 
     def reindex(self, *, rebuild: bool) -> Reindexed:
-        """Hash every file, whatever its signature says. A rebuild is in place, as readers may hold the file open."""
-        if rebuild:
-            with self.transaction() as connection:
-                self._start_from_nothing(connection)
-                before, stale = (
-                    set(),
-                    {layout.unit_of(path) for path in EVERYTHING.on_disk(self.root)},
-                )
-                writer.store(connection, self.root, stale, progress=self.location.progress)
-        else:
-            before = self._units()
-            stale = self.refresh(EVERYTHING, distrust=True)
-        after = self._units()
+        """Make the index anew from the files, and say what differed.
+
+        With `rebuild` the old index is not read, so everything counts as added. The work is done
+        in place, as readers may hold the file open.
+        """
+        before = None if rebuild else Contents(self.db)
+        with self.transaction():
+            self.start_from_nothing()
+            self._store(EVERYTHING.on_disk(self.root))
+        old = before.files if before else {}
+        new = dict(self.db.execute("SELECT path, sha256 FROM files"))
+        changed = _units(path for path in old if old[path] != new.get(path))
+        if before:
+            changed.update(before.changed_tables(Contents(self.db)))
         problems = self.db.execute("SELECT unit, path || ' ' || problem FROM problems").fetchall()
-        stale -= {unit for unit, _ in problems}
-        added, changed, removed = stale - before, stale & before & after, before - after
+        unreadable = {unit for unit, _ in problems}
+        removed = _units(old) - _units(new)
         return Reindexed(
-            sorted(added), sorted(changed), sorted(removed), [sentence for _, sentence in problems]
+            added=sorted(_units(new) - _units(old) - unreadable),
+            changed=sorted(changed - removed - unreadable),
+            removed=sorted(removed),
+            unreadable=[sentence for _, sentence in problems],
         )
 
-    def _units(self) -> set[str]:
-        return {layout.unit_of(path) for (path,) in self.db.execute("SELECT path FROM files")}
+    def index_differences(self) -> list[str]:
+        """Say how the index differs from the files that it claims to hold, and leave it as it is.
 
-    def _start_from_nothing(self, connection: Connection) -> None:
-        from cyclotron_catalog.index.migrate import upgrade
+        Each sentence continues one that starts with the index's name. A file that has changed
+        since it was indexed is no difference, as the next command notices it.
+        """
+        held = Contents(self.db)
+        with self.transaction() as connection:
+            self.start_from_nothing()
+            self._store(held.files.keys() & EVERYTHING.on_disk(self.root).keys())
+            rebuilt = Contents(self.db)
+            connection.rollback()
+        if names := held.changed_definitions(rebuilt):
+            return [f"has other definitions than this version gives it, for {', '.join(names)}"]
+        return [
+            f"differs from the files of {folder}, in {', '.join(tables)}"
+            for folder, tables in held.changed_tables(rebuilt).items()
+        ]
 
-        live: Sequence[RowMapping] = []
-        if inspect(connection).has_table(ledger.name):
-            live = (
-                connection.execute(ledger.select().where(ledger.c.status.in_(LIVE)))
-                .mappings()
-                .all()
-            )
-        tables.metadata.drop_all(connection)
-        self.db.execute("DELETE FROM alembic_version")
-        upgrade(connection, self.location.index_path, None)
-        for run in live:
-            connection.execute(ledger.insert().values(**run))
+    def start_from_nothing(self) -> None:
+        """Empty the index, within a transaction."""
+        from cyclotron_catalog.index.migrate import start_from_nothing
+
+        start_from_nothing(self.db, self._connection)
+
+    def _store(self, paths: Iterable[str]) -> None:
+        writer.store(self._connection, self.root, paths, progress=self._index.progress)
+
+    def _cheap_stories(self, stale: set[str], scope: Scope) -> set[str]:
+        """The pinned files of the recordings that are new to the index, if they are small in all.
+
+        Reading them at once checks what each recording.json states. Larger ones are left to
+        whatever needs them, so that a first `list` waits for no stories.
+        """
+        paths = set()
+        size = 0
+        for document in stale:
+            name, _, file = document.rpartition("/")
+            if file != RECORDING or scope.everything or self._holds(document):
+                continue
+            for path in (f"{name}/{pinned}" for pinned in PINNED_FILES):
+                with suppress(OSError):
+                    size += os.path.getsize(f"{self.root}/{path}")
+                    paths.add(path)
+            if size > _CHEAP_BYTES:
+                return set()
+        return paths
+
+    def _holds(self, path: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone())
+
+    def _require_changeable(self, paths: list[str]) -> None:
+        if read_only := layout.read_only_part(self.root):
+            raise StorageError(f"cannot change the catalog: {read_only} is read-only for this user")
+        for folder in {path.partition("/")[0] for path in paths}:
+            if layout.is_alias(self.root, folder):
+                raise RefusedError(
+                    f"{folder} is a link to another folder of the catalog; "
+                    "delete the link, or choose another id"
+                )
+
+
+def _units(paths: Iterable[str]) -> set[str]:
+    return {layout.unit_of(path).path for path in paths}
 
 
 @contextmanager
-def session(location: Location, purpose: str) -> Iterator[Session]:
-    path = location.index_path
-    with lock(location, purpose):
-        location.require_own_index()
+def session(index: Index, purpose: str) -> Iterator[Session]:
+    """Take the lock and open the index, emptied first if other code filled it."""
+    path = index.index_path
+    with lock(index, purpose):
+        index.location.require_own()
         if database.is_blank(path):
             database.delete(path)
         with closing(database.connect(path)) as db:
-            revision = database.revision(db, path)
-            location.mark_index()
-            if revision is None:
+            current = database.is_current(db, path)
+            index.location.claim()
+            if not current:
                 db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
+            engine = create_engine("sqlite://", creator=lambda: db, poolclass=StaticPool)
             try:
-                with create_engine(
-                    "sqlite://", creator=lambda: db, poolclass=StaticPool
-                ).connect() as connection:
-                    opened = Session(location, db, connection)
-                    if revision != database.HEAD:
-                        from cyclotron_catalog.index.migrate import upgrade
-
+                with engine.connect() as connection:
+                    opened = Session(index, db, connection)
+                    if not current:
                         with opened.transaction():
-                            upgrade(connection, path, revision)
+                            opened.start_from_nothing()
                     yield opened
             except DBAPIError as error:
                 raise error.orig or error from None

@@ -1,4 +1,7 @@
-"""The tables of recordings, declared once. Only Alembic creates them; `schema` prints each `doc` and `info["doc"]`."""
+"""The tables of recordings, declared once.
+
+Only Alembic creates them. `schema` prints each column's `doc` and each table's `info["doc"]`.
+"""
 
 from typing import Any
 
@@ -16,6 +19,8 @@ from sqlalchemy import (
 )
 
 metadata = MetaData()
+
+NO_AVERAGE = "Cannot be averaged"
 
 
 def table(name: str, doc: str, key: tuple[str, ...], *columns: Column[Any] | Index) -> Table:
@@ -49,7 +54,7 @@ recordings = table(
         "featured",
         Integer,
         nullable=False,
-        doc="1 for the featured recording; 0 for all while two claim it",
+        doc="1 for the featured recording; 0 for all while two published ones claim it",
     ),
     Column(
         "claims_featured", Integer, nullable=False, doc="1 if the file says that it is featured"
@@ -97,11 +102,10 @@ recordings = table(
     Column("optimizer_usd", REAL, doc="The optimizer's part of the cost"),
     Column("seconds", REAL, doc="The run's wall-clock time"),
     Column("setup_key", Text, doc="Shared by the runs of one setup"),
-    Column("run_key", Text, doc="Shared by recordings of one and the same run"),
     Column(
         "facts_sha256",
         Text,
-        doc="A hash of all that `edit` and `publish` leave alone; while it holds, the stories stay",
+        doc="A hash of recording.json without its description and status",
     ),
     Index("one_featured_recording", "featured", unique=True, sqlite_where=text("featured = 1")),
     Index("featured_claims", "claims_featured", sqlite_where=text("claims_featured = 1")),
@@ -131,10 +135,10 @@ setups = Table(
 
 search_texts = table(
     "search_texts",
-    "What `list --search` looks in",
+    "What a search of the recordings looks in",
     ("recording_id",),
     _recording_id(),
-    Column("text", Text, nullable=False, doc="Title, summary, notices and tags, case-folded"),
+    Column("text", Text, nullable=False, doc="Id, title, summary, notices and tags, case-folded"),
 )
 
 notices = table(
@@ -168,8 +172,8 @@ windows = table(
     Column("majority_baseline", REAL, doc="The commonest label's share"),
     Column("brier", REAL, doc="Brier score of the final probabilities, from 0 to 2"),
     Column("raw_brier", REAL, doc="Brier score of the raw probabilities"),
-    Column("ece", REAL, doc="Expected calibration error of the final confidence"),
-    Column("raw_ece", REAL, doc="Expected calibration error of the raw confidence"),
+    Column("ece", REAL, doc=f"Calibration error of the final confidence. {NO_AVERAGE}"),
+    Column("raw_ece", REAL, doc=f"Calibration error of the raw confidence. {NO_AVERAGE}"),
     Column("revealed", Integer, doc="Stories whose label was revealed"),
     Column("usd", REAL, doc="The window's cost in US dollars"),
     Column("seconds", REAL, doc="The window's wall-clock time"),
@@ -227,9 +231,9 @@ predictions = table(
     Column("seconds", REAL, doc="The cycle's wall-clock time"),
 )
 
-rubrics = table(
-    "rubrics",
-    "A row for each rubric of a run, in force from the cycle after its activation",
+rubric_texts = table(
+    "rubric_texts",
+    "The rubrics of each run, without their accuracy",
     ("recording_id", "first_cycle"),
     _recording_id(),
     Column(
@@ -237,7 +241,6 @@ rubrics = table(
     ),
     Column("last_cycle", Integer, nullable=False, doc="The last cycle that it decided"),
     Column("text", Text, doc="The rubric; empty for a blank start"),
-    Column("accuracy", REAL, doc="Final decisions, over every story of those cycles"),
 )
 
 events = table(
@@ -254,7 +257,7 @@ events = table(
 
 problems = table(
     "problems",
-    "A row for each file that could not be indexed",
+    "A row for each file that could not be indexed as it is",
     ("unit", "path"),
     Column("unit", Text, doc="The recording, or other set of files, that it belongs to"),
     Column("path", Text, doc="The file, relative to the catalog"),

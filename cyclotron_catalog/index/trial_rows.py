@@ -7,7 +7,7 @@ from sqlalchemy import Delete
 
 from cyclotron_catalog.domain.trials import Run
 from cyclotron_catalog.index import tables
-from cyclotron_catalog.index.rows import Rows, problem, row
+from cyclotron_catalog.index.rows import Batches, problem, row
 from cyclotron_catalog.index.trial_tables import (
     collection_links,
     collection_stories,
@@ -16,38 +16,41 @@ from cyclotron_catalog.index.trial_tables import (
     ledger,
     worker_settings,
 )
-from cyclotron_catalog.store import layout, trial_files
+from cyclotron_catalog.store import trial_files
 from cyclotron_catalog.store.files import Snapshot
 from cyclotron_catalog.store.folder import FaultError
+from cyclotron_catalog.store.layout import Unit, UnitKind
 
 _TITLE_LENGTH = 200
 
 
-def trial_rows(files: Snapshot, unit: str) -> Rows:
-    if any(map(files.get, layout.files_of(unit))):
+def trial_rows(files: Snapshot, unit: Unit) -> Batches:
+    if any(map(files.get, unit.files)):
         try:
             yield from _rows(files, unit)
         except FaultError as error:
-            yield tables.problems, [problem(unit, error)]
+            yield tables.problems, [problem(unit.path, error)]
 
 
-def _rows(files: Snapshot, unit: str) -> Rows:
-    match unit.split("/"):
-        case [layout.LEDGER, _]:
-            yield ledger, [row(ledger, **ledger_values(trial_files.read_run(files, unit)))]
-        case [_, name, layout.DECISIONS, batch]:
-            decisions = trial_files.read_decisions(files, unit)
+def _rows(files: Snapshot, unit: Unit) -> Batches:
+    name = unit.collection
+    batch = unit.file_name
+    match unit.kind:
+        case UnitKind.RUN:
+            yield ledger, [row(ledger, **ledger_values(trial_files.read_run(files, unit.path)))]
+        case UnitKind.DECISIONS:
+            decisions = trial_files.read_decisions(files, unit.path)
             yield (
                 decision_log,
                 [(name, d.id, batch, d.label, d.score, d.stamp, d.fit, d.run) for d in decisions],
             )
-        case [_, name, layout.SETTINGS]:
+        case UnitKind.SETTINGS:
             saved = trial_files.read_settings(files, name)
             yield (
                 worker_settings,
                 [(name, worker, json.dumps(settings)) for worker, settings in saved.items()],
             )
-        case [_, name]:
+        case UnitKind.COLLECTION:
             about, stories = (
                 trial_files.read_collection(files, name),
                 trial_files.read_stories(files, name),
@@ -70,16 +73,18 @@ def _rows(files: Snapshot, unit: str) -> Rows:
             )
 
 
-def deletion(unit: str) -> Delete:
+def deletion(unit: Unit) -> Delete:
     """The statement that removes what `trial_rows` gave for the unit."""
-    match unit.split("/"):
-        case [layout.LEDGER, file]:
-            return ledger.delete().filter_by(id=file.removesuffix(".json"))
-        case [_, name, layout.DECISIONS, batch]:
+    name = unit.collection
+    batch = unit.file_name
+    match unit.kind:
+        case UnitKind.RUN:
+            return ledger.delete().filter_by(id=unit.file_name.removesuffix(".json"))
+        case UnitKind.DECISIONS:
             return decision_log.delete().filter_by(collection=name, batch=batch)
-        case [_, name, layout.SETTINGS]:
+        case UnitKind.SETTINGS:
             return worker_settings.delete().filter_by(collection=name)
-    return collections.delete().filter_by(name=unit.partition("/")[2])
+    return collections.delete().filter_by(name=name)
 
 
 def _title(fields: dict[str, str]) -> str | None:

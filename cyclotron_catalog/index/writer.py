@@ -1,89 +1,231 @@
-"""Storing units in the index. Refreshing, rebuilding and every change go through `store`."""
+"""Storing files in the index. Refreshing, rebuilding and every change go through `store`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterable
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, bindparam, select
+from sqlalchemy.dialects import sqlite
 
-from cyclotron_catalog.domain.names import RECORDING
-from cyclotron_catalog.index import tables
-from cyclotron_catalog.index.rows import recording_rows
+from cyclotron_catalog.domain.fixture import Scenario
+from cyclotron_catalog.domain.lifecycle import Fault
+from cyclotron_catalog.domain.names import FIXTURE, PINNED_FILES, PREDICTIONS, PRIVATE, RECORDING
+from cyclotron_catalog.index import rows, tables
+from cyclotron_catalog.index.freshness import LOST, STORY_TABLES
+from cyclotron_catalog.index.location import Progress
+from cyclotron_catalog.index.story_rows import StoryRows
 from cyclotron_catalog.index.trial_rows import deletion, trial_rows
 from cyclotron_catalog.store import layout
 from cyclotron_catalog.store.files import Changes, Snapshot
+from cyclotron_catalog.store.folder import FaultError, Folder
+from cyclotron_catalog.store.layout import Unit, UnitKind
 
-_UNITS_PER_BATCH = 25
+_ROWS_PER_FLUSH = 5000
+_UNITS_PER_STEP = 25
+_UPDATE = tables.recordings.update().filter_by(id=bindparam("name"))
+_LOST_DOCUMENT = Fault(
+    RECORDING,
+    "is missing beside the recording's other files",
+    "restore it from git, or delete the folder",
+)
 
 
 def store(
     connection: Connection,
     root: str,
-    units: Collection[str],
+    paths: Iterable[str],
     pending: Changes | None = None,
-    progress: Callable[[str, int, int], None] | None = None,
-    documents_only: Collection[str] = (),
+    progress: Progress | None = None,
 ) -> None:
-    """Replace the rows of each unit with those of its files, as they will be after the `pending` changes.
+    """Replace the rows of these files with what they hold, once the `pending` changes are made.
 
-    Of the recordings in `documents_only`, the other files are left unread, so any scope that needs them finds them new.
+    A recording's stories are read only if one of its pinned files is among `paths`, or if they
+    were indexed and its recording.json says something new of them. Pinned files that stay unread
+    are not in the table `files`, so whichever scope needs them finds them new.
     """
-    ordered = sorted(units)
-    for start in range(0, len(ordered), _UNITS_PER_BATCH):
-        batch = ordered[start : start + _UNITS_PER_BATCH]
-        rows: defaultdict[Table, list[tuple[Any, ...]]] = defaultdict(list)
-        for unit in batch:
-            files, whole = Snapshot(root, pending), unit not in documents_only
-            for table, some in (
-                trial_rows(files, unit) if unit[0] == "_" else recording_rows(files, unit, whole)
-            ):
-                rows[table] += some
-            paths = layout.files_of(unit) if whole else [f"{unit}/{RECORDING}"]
-            rows[tables.files] += [
-                (path, file.signature, file.sha256) for path in paths if (file := files.get(path))
-            ]
-        _forget(connection, batch)
-        for table in tables.metadata.sorted_tables:
-            if rows[table]:
-                connection.exec_driver_sql(str(table.insert().compile(connection)), rows[table])
+    changed: defaultdict[Unit, set[str]] = defaultdict(set)
+    for path in paths:
+        changed[layout.unit_of(path)].add(path)
+    units = sorted(changed, key=lambda unit: unit.path)
+    writer = _Writer(connection)
+    for start in range(0, len(units), _UNITS_PER_STEP):
+        step = units[start : start + _UNITS_PER_STEP]
+        writer.look_up(step)
+        for unit in step:
+            files = Snapshot(root, pending)
+            if unit.kind is UnitKind.RECORDING:
+                writer.store_recording(files, unit, changed[unit])
+            else:
+                writer.store_other(files, unit)
         if progress:
-            progress("indexing", start + len(batch), len(ordered))
+            progress("indexing", start + len(step), len(units))
+    writer.flush()
     _feature_sole_claimant(connection)
 
 
-def _forget(connection: Connection, units: list[str]) -> None:
-    """A recording's other rows go with it, by their foreign keys."""
-    paths = [path for unit in units for path in layout.files_of(unit)]
-    indexed = connection.scalars(
-        select(tables.files.c.path).where(tables.files.c.path.in_(paths))
-    ).all()
-    for unit in units:
-        if unit[0] == "_" and (
-            unit.startswith(layout.LEDGER) or not set(indexed).isdisjoint(layout.files_of(unit))
-        ):
-            connection.execute(
-                deletion(unit)
-            )  # a finished run also replaces its live row, which had no file
-    if indexed:
-        connection.execute(tables.recordings.delete().where(tables.recordings.c.id.in_(units)))
-        connection.execute(tables.problems.delete().where(tables.problems.c.unit.in_(units)))
-        connection.execute(tables.files.delete().where(tables.files.c.path.in_(indexed)))
+class _Writer:
+    """Writes units, gathering their rows so that a table takes many in one statement."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._waiting: defaultdict[Table, list[tuple[Any, ...]]] = defaultdict(list)
+        self._waiting_count = 0
+        self._summaries: list[dict[str, object]] = []
+        self._indexed: set[str] = set()
+        self._facts: dict[str, str] = {}
+
+    def look_up(self, units: list[Unit]) -> None:
+        """Learn what the index holds of the units that come next."""
+        files = tables.files.c
+        recordings = tables.recordings.c
+        paths = [path for unit in units for path in unit.files]
+        names = [unit.path for unit in units]
+        facts = select(recordings.id, recordings.facts_sha256).where(recordings.id.in_(names))
+        self._indexed = set(
+            self._connection.scalars(select(files.path).where(files.path.in_(paths)))
+        )
+        self._facts = {row.id: row.facts_sha256 for row in self._connection.execute(facts)}
+
+    def store_other(self, files: Snapshot, unit: Unit) -> None:
+        """Store a unit of a collection or of the ledger."""
+        # A finished run also replaces its live row, which had no file.
+        if unit.kind is UnitKind.RUN or self._indexed.intersection(unit.files):
+            self._connection.execute(deletion(unit))
+            self._forget(unit)
+        self._add(trial_rows(files, unit))
+        self._add_files(files, unit.files)
+
+    def store_recording(self, files: Snapshot, unit: Unit, changed: set[str]) -> None:
+        """Store a recording, of which the files `changed` are new or differ."""
+        name = unit.path
+        document = f"{name}/{RECORDING}"
+        pinned = set(unit.files) - {document}
+        folder, fault = _opened(files, name)
+        if folder and not changed & pinned and self._has_same_facts(folder):
+            self._redescribe(folder)
+            return
+
+        whole = bool(pinned & (changed | self._indexed))
+        if name in self._facts or self._indexed.intersection(unit.files):
+            self._forget(unit)
+        faults = [fault] if fault else []
+        if folder:
+            self._add(rows.document_rows(folder))
+            faults += folder.impossible
+            if whole:
+                faults += self._add_stories(folder)
+        self._add_problems(name, faults)
+        self._add_files(files, unit.files if whole else [document])
+        if fault is _LOST_DOCUMENT:
+            self._add([(tables.files, [(document, LOST, "missing")])])
+
+    def flush(self) -> None:
+        """Insert the rows that wait, each table after those that it refers to."""
+        for table in tables.metadata.sorted_tables:
+            if waiting := self._waiting.pop(table, None):
+                self._connection.exec_driver_sql(_insert(table), waiting)
+        if self._summaries:
+            self._connection.execute(_UPDATE, self._summaries)
+        self._summaries = []
+        self._waiting_count = 0
+
+    def _add(self, batches: Iterable[tuple[Table, Collection[tuple[Any, ...]]]]) -> None:
+        for table, some in batches:
+            self._waiting[table] += some
+            self._waiting_count += len(some)
+            if self._waiting_count >= _ROWS_PER_FLUSH:
+                self.flush()
+
+    def _add_files(self, files: Snapshot, paths: list[str]) -> None:
+        found = [(path, file.signature, file.sha256) for path in paths if (file := files.get(path))]
+        self._add([(tables.files, found)])
+
+    def _add_problems(self, name: str, faults: list[Fault]) -> None:
+        """Keep the first fault of each file. `check` gives them all."""
+        first: dict[str, tuple[str, ...]] = {}
+        for fault in faults:
+            first.setdefault(fault.file, rows.problem(name, FaultError(name, fault)))
+        self._add([(tables.problems, first.values())])
+
+    def _add_stories(self, folder: Folder) -> list[Fault]:
+        """Add the rows of the pinned files. One that cannot be used is left out, with its fault."""
+        faults = []
+        unusable = set()
+        try:
+            scenario = folder.scenario
+        except FaultError as error:
+            faults.append(error.fault)
+            unusable.add(FIXTURE)
+            scenario = Scenario(cycles=[])
+        while True:
+            counted = StoryRows(folder, scenario, unusable)
+            try:
+                self._add(counted.batches())
+                break
+            except FaultError as error:
+                faults.append(error.fault)
+                unusable.add(PRIVATE if error.fault.file == PRIVATE else PREDICTIONS)
+                self._delete(folder.name, STORY_TABLES)
+        self._summaries.append(counted.summary() | {"name": folder.name})
+        return [*faults, *filter(None, [counted.contradiction()])]
+
+    def _has_same_facts(self, folder: Folder) -> bool:
+        known = self._facts.get(folder.name)
+        return known is not None and known == rows.facts_sha256(folder.document)
+
+    def _redescribe(self, folder: Folder) -> None:
+        """Store a new description, and leave the rows of the stories as they are."""
+        document = f"{folder.name}/{RECORDING}"
+        self._delete(folder.name, ["search_texts", "notices", "tags"])
+        self._connection.execute(_UPDATE, rows.description(folder) | {"name": folder.name})
+        self._connection.execute(tables.files.delete().filter_by(path=document))
+        self._add(rows.description_rows(folder))
+        self._add_files(folder.files, [document])
+
+    def _delete(self, name: str, table_names: Iterable[str]) -> None:
+        self.flush()
+        for table_name in table_names:
+            table = tables.metadata.tables[table_name]
+            self._connection.execute(table.delete().filter_by(recording_id=name))
+
+    def _forget(self, unit: Unit) -> None:
+        """Delete the rows of a unit. Foreign keys take a recording's other rows."""
+        self._connection.execute(tables.recordings.delete().filter_by(id=unit.path))
+        self._connection.execute(tables.problems.delete().filter_by(unit=unit.path))
+        self._connection.execute(tables.files.delete().where(tables.files.c.path.in_(unit.files)))
+
+
+@cache
+def _insert(table: Table) -> str:
+    return str(table.insert().compile(dialect=sqlite.dialect()))
+
+
+def _opened(files: Snapshot, name: str) -> tuple[Folder | None, Fault | None]:
+    """The recording's folder, or else what is wrong with it. A deleted one has neither."""
+    if files.get(f"{name}/{RECORDING}"):
+        try:
+            return Folder(files, name), None
+        except FaultError as error:
+            return None, error.fault
+    if any(files.exists(f"{name}/{pinned}") for pinned in PINNED_FILES):
+        return None, _LOST_DOCUMENT
+    return None, None
 
 
 def _feature_sole_claimant(connection: Connection) -> None:
-    """Git can merge two featured recordings without a conflict. Then both stay indexed, and neither is featured."""
+    """Feature the one published recording that claims to be featured.
+
+    Git can merge two claims without a conflict. Then both stay indexed, and neither is featured.
+    """
     recordings = tables.recordings
-    claims = connection.execute(
-        recordings.select().where(recordings.c.claims_featured == 1).limit(2)
-    ).all()
-    connection.execute(recordings.update().where(recordings.c.featured == 1).values(featured=0))
-    if len(claims) == 1:
+    claims = recordings.select().filter_by(claims_featured=1, status="published").limit(2)
+    connection.execute(recordings.update().filter_by(featured=1).values(featured=0))
+    if len(connection.execute(claims).all()) == 1:
         feature_all_claimants(connection)
 
 
 def feature_all_claimants(connection: Connection) -> None:
-    """Let the partial unique index judge: it fails the transaction if there are two."""
-    recordings = tables.recordings
-    connection.execute(
-        recordings.update().where(recordings.c.claims_featured == 1).values(featured=1)
-    )
+    """Feature each published claimant. The unique index fails the transaction if there are two."""
+    claims = tables.recordings.update().filter_by(claims_featured=1, status="published")
+    connection.execute(claims.values(featured=1))

@@ -161,6 +161,12 @@ class Snapshot:
             self._files[path] = self._take(path)
         return self._files[path]
 
+    def exists(self, path: str) -> bool:
+        """Whether there is such a file, without reading it."""
+        if path in self._pending:
+            return self._pending[path] is not None
+        return os.path.exists(f"{self.root}/{path}")
+
     def _take(self, path: str) -> File | None:
         if path in self._pending:
             data = self._pending[path]

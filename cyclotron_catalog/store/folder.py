@@ -13,7 +13,8 @@ from cyclotron_catalog.domain.fixture import (
     parse_fixture,
     parse_predictions,
 )
-from cyclotron_catalog.domain.lifecycle import Fault, impossible_values, publishing_gaps
+from cyclotron_catalog.domain.impossible import possible_view
+from cyclotron_catalog.domain.lifecycle import Fault, publishing_gaps
 from cyclotron_catalog.domain.names import (
     FIXTURE,
     PREDICTIONS,
@@ -22,7 +23,6 @@ from cyclotron_catalog.domain.names import (
     Document,
     is_id,
 )
-from cyclotron_catalog.domain.recording import view
 from cyclotron_catalog.domain.stories import Story, join_stories, parse_private
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.store.files import File, Snapshot
@@ -49,6 +49,7 @@ class FaultError(InputError):
 class Folder:
     """A recording on disk. Opening it reads recording.json alone.
 
+    `recording` has null for each impossible value of `document`, and `impossible` has their faults.
     The pinned files are read, and checked against their pins, when they are first asked for.
     """
 
@@ -61,7 +62,7 @@ class Folder:
         self.sha256 = file.sha256
         try:
             self.document: Document = encoding.parse_object(file.data)
-            self.recording = view(self.document)
+            self.recording, self.impossible = possible_view(self.document)
         except InputError as error:
             remedy = "mend it in an editor, or restore it from git"
             raise self._error(RECORDING, str(error), remedy) from None
@@ -141,7 +142,7 @@ class Folder:
     def publishing_faults(self) -> list[Fault]:
         return [
             *publishing_gaps(self.recording),
-            *impossible_values(self.document, self.recording),
+            *self.impossible,
             *self.pin_faults(),
         ]
 
@@ -191,8 +192,7 @@ class Folder:
         problem = f"does not match {_PIN_KEYS[name]}"
         if encoding.sha256(data.replace(b"\r\n", b"\n")) == self.pins[name]:
             remedy = (
-                f"put `{name} -text` in the catalog's .gitattributes, "
-                "then delete the file and check it out again"
+                "commit the catalog's .gitattributes, then delete the file and check it out again"
             )
             return self._error(name, f"{problem}; only its line endings differ", remedy)
         if encoding.has_conflict_markers(data):

@@ -1,4 +1,4 @@
-"""The one lock that writers share. It is a file lock, so it outlives no process and needs no database."""
+"""The one lock that writers share. A file lock outlives no process, and needs no database."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -16,7 +16,9 @@ _QUIET_WAIT_S = 2.0
 def locked(
     path: str, purpose: str, timeout_s: float, warn: Callable[[str], None]
 ) -> Iterator[None]:
-    lock, note = FileLock(path), Path(f"{path}.holder")
+    """Hold the lock, leaving a note of `purpose` for whoever has to wait."""
+    lock = FileLock(path)
+    note = Path(f"{path}.holder")
 
     def acquire(seconds: float) -> bool:
         with suppress(Timeout):
@@ -32,7 +34,8 @@ def locked(
         warn(f"waiting up to {timeout_s:g} s for the lock {path}, held by {holder()}")
         if not acquire(max(0.0, timeout_s - _QUIET_WAIT_S)):
             raise BusyError(
-                f"gave up on the lock {path} after {timeout_s:g} s: {holder()} holds it; try again later"
+                f"gave up on the lock {path} after {timeout_s:g} s: "
+                f"{holder()} holds it; try again later"
             )
     try:
         with suppress(OSError):

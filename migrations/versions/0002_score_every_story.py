@@ -1,19 +1,20 @@
 """Score every story: add the private part, and the figures that are counted from it."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
 revision = "0002"
 down_revision = "0001"
 
-_ADDED = {
+_ADDED: dict[str, list[tuple[str, type[sa.types.TypeEngine[Any]]]]] = {
     "recordings": [
         ("objective", sa.Text),
         ("decision_usd", sa.REAL),
         ("optimizer_usd", sa.REAL),
         ("seconds", sa.REAL),
         ("setup_key", sa.Text),
-        ("run_key", sa.Text),
         ("facts_sha256", sa.Text),
     ],
     "setups": [
@@ -50,12 +51,11 @@ def upgrade() -> None:
         for name, kind in columns:
             op.add_column(table, sa.Column(name, kind()))
     op.create_table(
-        "rubrics",
+        "rubric_texts",
         sa.Column("recording_id", sa.Text(), nullable=False),
         sa.Column("first_cycle", sa.Integer(), nullable=False),
         sa.Column("last_cycle", sa.Integer(), nullable=False),
         sa.Column("text", sa.Text()),
-        sa.Column("accuracy", sa.REAL()),
         sa.ForeignKeyConstraint(["recording_id"], ["recordings.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("recording_id", "first_cycle"),
         sqlite_with_rowid=False,

@@ -1,0 +1,195 @@
+"""The index's rows for a recording's pinned files. The stories are streamed, and counted."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from cyclotron_catalog.domain.calibration import Answer, brier
+from cyclotron_catalog.domain.fixture import FixtureWindow, Scenario, Usage
+from cyclotron_catalog.domain.lifecycle import Fault
+from cyclotron_catalog.domain.names import PREDICTIONS, PRIVATE, RECORDING
+from cyclotron_catalog.domain.recording import Recording, Source, rounded
+from cyclotron_catalog.domain.stories import Story
+from cyclotron_catalog.domain.windows import (
+    AnswerColumns,
+    WindowFigures,
+    WindowTally,
+    played_window,
+    run_figures,
+    stated_window,
+)
+from cyclotron_catalog.index import tables
+from cyclotron_catalog.index.rows import Batches, row
+from cyclotron_catalog.store.folder import Folder
+
+_STORIES_PER_BATCH = 2000
+_PREDICTION_COLUMNS = tables.predictions.columns.keys()
+_encode = msgspec.json.Encoder().encode
+
+
+class StoryRows:
+    """The rows that a recording's pinned files give, and then what was counted from them."""
+
+    def __init__(self, folder: Folder, scenario: Scenario, unusable: Collection[str]) -> None:
+        recording = folder.recording
+        self._folder = folder
+        self._unusable = unusable
+        self._recording = recording
+        self._scenario = scenario
+        self._played = {window.first_cycle: window for window in scenario.windows}
+        self._stated = {window.first_cycle: window for window in recording.results.windows}
+        self._windows: list[WindowFigures] = []
+        self._activations: list[Story] = []
+
+    def batches(self) -> Batches:
+        """Read the stories. Without them, the windows are those that the recording states."""
+        if PREDICTIONS not in self._unusable:
+            yield from self._predictions(self._folder.stories(without=self._unusable))
+        if self._windows:
+            yield tables.rubric_texts, self._rubrics(self._windows[-1].last_cycle)
+        else:
+            self._windows = list(filter(None, map(self._stated_figures, self._stated)))
+        for number, window in enumerate(self._windows, 1):
+            key = (self._recording.id, number)
+            yield tables.windows, [self._window(number, window)]
+            yield tables.window_classes, [key + counts for counts in window.labels]
+        yield tables.events, self._events()
+
+    def summary(self) -> dict[str, object]:
+        """The columns of `recordings` that the pinned files decide."""
+        seconds = (self._recording.source or Source()).seconds
+        if seconds is None and self._scenario.usage_total:
+            seconds = self._scenario.usage_total.wall_clock_seconds
+        return {**run_figures(self._recording, self._windows)._asdict(), "seconds": seconds}
+
+    def contradiction(self) -> Fault | None:
+        """The fault of a recording.json that states an accuracy other than the one counted."""
+        for number, window in enumerate(self._windows, 1):
+            stated = self._stated.get(window.first_cycle)
+            if stated is None or stated.accuracy is None or window.accuracy is None:
+                continue
+            if rounded(stated.accuracy) != rounded(window.accuracy):
+                problem = (
+                    f"states an accuracy of {stated.accuracy:.1%} for window {number}, "
+                    f"but its stories give {window.accuracy:.1%}"
+                )
+                return Fault(RECORDING, problem, "restore it from git")
+        return None
+
+    def _predictions(self, stories: Iterator[Story]) -> Batches:
+        size = self._window_size()
+        always_listed = () if self._recording.imported else self._recording.setup.labels
+        first_cycle = 1
+        while True:
+            tally = WindowTally(first_cycle)
+            in_window = islice(stories, size)
+            while batch := list(islice(in_window, _STORIES_PER_BATCH)):
+                rows = _prediction_rows(self._recording, batch)
+                _count(tally, rows)
+                self._activations += [story for story in batch if story.rubric is not None]
+                yield tables.predictions, rows
+            if not tally.stories:
+                return
+            if tally.knows_all_gold:
+                self._windows.append(tally.counted(always_listed))
+            else:
+                self._windows.append(tally.completing(self._stated_figures(first_cycle)))
+            first_cycle += tally.stories
+
+    def _window_size(self) -> int | None:
+        windows = self._recording.results.windows
+        return self._recording.setup.window_size or (windows[0].size if windows else None)
+
+    def _stated_figures(self, first_cycle: int) -> WindowFigures | None:
+        if first_cycle not in self._stated:
+            return None
+        figures = stated_window(self._stated[first_cycle])
+        played = self._played.get(first_cycle)
+        return played_window(figures, played) if played else figures
+
+    def _window(self, number: int, window: WindowFigures) -> tuple[Any, ...]:
+        played = self._played.get(window.first_cycle) or FixtureWindow(window.first_cycle)
+        usage = played.usage or Usage()
+        return row(
+            tables.windows,
+            **window._asdict(),
+            recording_id=self._recording.id,
+            window=number,
+            slipped=window.slipped,
+            seconds=played.wall_clock_seconds,
+            usd=usage.usd,
+            decision_usd=usage.decision_model.usd,
+            optimizer_usd=usage.optimizer.usd,
+            decision_calls=usage.decision_model.requests,
+            optimizer_calls=usage.optimizer.requests,
+        )
+
+    def _rubrics(self, last_cycle: int) -> list[tuple[Any, ...]]:
+        """The starting rubric and each later one, if the private part was made from the run."""
+        recording = self._recording
+        if not recording.private or not recording.private.from_run or PRIVATE in self._unusable:
+            return []
+        blank = recording.setup.starting_rubric == "blank"
+        text = "" if blank else recording.setup.starting_rubric_text
+        first_cycle = 1
+        rows = []
+        for story in self._activations:
+            rows.append((recording.id, first_cycle, story.n, text))
+            first_cycle = story.n + 1
+            text = story.rubric
+        if first_cycle <= last_cycle:
+            rows.append((recording.id, first_cycle, last_cycle, text))
+        return rows
+
+    def _events(self) -> list[tuple[Any, ...]]:
+        return [
+            (self._recording.id, cycle.n, position, event.type, event.stage, event.outcome)
+            for cycle in self._scenario.cycles
+            if cycle.events
+            for position, event in enumerate(cycle.events, 1)
+        ]
+
+
+def story_brier(gold: str, given: dict[str, float], labels: Sequence[str]) -> float | None:
+    return brier([Answer(gold, gold, 0, given)], labels)
+
+
+def _prediction_rows(recording: Recording, stories: Sequence[Story]) -> list[tuple[Any, ...]]:
+    name = recording.id
+    labels = recording.setup.labels
+    rows = []
+    for story in stories:
+        gold = story.gold
+        final = story.final_probs
+        raw = story.raw_probs
+        rows.append(
+            (
+                name,
+                story.n,
+                story.id,
+                story.title,
+                gold,
+                story.final_label,
+                final.get(story.final_label) if final and story.final_label else None,
+                story.raw_label,
+                raw.get(story.raw_label) if raw and story.raw_label else None,
+                story.propensity,
+                1 if story.revealed else 0,  # sqlite3 is slow to bind a bool
+                story_brier(gold, final, labels) if gold and final else None,
+                story_brier(gold, raw, labels) if gold and raw else None,
+                _encode(story.fields).decode() if story.fields else "{}",
+                story.decision_usd,
+                story.optimizer_usd,
+                story.seconds,
+            )
+        )
+    return rows
+
+
+def _count(tally: WindowTally, rows: list[tuple[Any, ...]]) -> None:
+    columns = dict(zip(_PREDICTION_COLUMNS, zip(*rows, strict=True), strict=True))
+    final = AnswerColumns(columns["final_label"], columns["confidence"], columns["brier"])
+    raw = AnswerColumns(columns["raw_label"], columns["raw_confidence"], columns["raw_brier"])
+    tally.add(columns["gold"], columns["revealed"], final, raw)
