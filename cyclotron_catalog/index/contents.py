@@ -31,6 +31,8 @@ class Contents:
         """By top-level folder, the tables whose rows differ though its files are the same."""
         files = self.files.items() ^ other.files.items()
         stale = {path.partition("/")[0] for path, _ in files}
+        if stale:
+            stale.add(layout.COLLECTIONS)  # their verdicts draw on recordings
         differing = {key for key, _ in self._digests.items() ^ other._digests.items()}
         tables: defaultdict[str, list[str]] = defaultdict(list)
         for folder, table in sorted(differing):

@@ -21,6 +21,7 @@ STORY_TABLES = ("predictions", "windows", "window_classes", "rubric_texts", "eve
 SHARED_TABLES = ("problems", "files")
 """The tables in which any file may have a row. All the rest are those of trials."""
 
+_OWN_FOLDER_TABLES = frozenset({"ledger", "collections", "worker_settings", "decision_log"})
 _DOCUMENT = f"/{RECORDING}"
 _SIGNATURES = "SELECT path, signature FROM files"
 
@@ -80,11 +81,11 @@ EVERYTHING = Scope(everything=True)
 
 def scope_of(tables: Collection[str]) -> Scope:
     """The files from which these tables are filled."""
-    if not {*STORY_TABLES, *SHARED_TABLES}.isdisjoint(tables):
+    if not (DOCUMENT_TABLES | _OWN_FOLDER_TABLES).issuperset(tables):
         return EVERYTHING
     documents = not DOCUMENT_TABLES.isdisjoint(tables)
-    of_trials = not DOCUMENT_TABLES.issuperset(tables)
-    return Scope(documents=documents, folders=layout.OWN_FOLDERS if of_trials else ())
+    folders = () if _OWN_FOLDER_TABLES.isdisjoint(tables) else layout.OWN_FOLDERS
+    return Scope(documents=documents, folders=folders)
 
 
 def stale_files(

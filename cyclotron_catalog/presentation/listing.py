@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from cyclotron_catalog.index.queries import Row
 from cyclotron_catalog.presentation.blocks import MISSING, Table, dollars, percent, text
-from cyclotron_catalog.presentation.formats import _width as display_width
-from cyclotron_catalog.presentation.formats import harmless
+from cyclotron_catalog.presentation.formats import display_width, harmless
 
 COLUMNS = (
     *("id", "status", "featured", "title", "kind", "decision_model", "accuracy"),
