@@ -1,4 +1,4 @@
-"""An index that other code filled is rebuilt, so the code must say when it fills one differently."""
+"""An index that other code filled is rebuilt, so the code must say when it fills one otherwise."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ from support import index_contents
 
 from cyclotron_catalog.index import database
 
-DIGESTS = {1: "0"}
+DIGESTS = {1: "ae42dd5bffa44b20"}
 """For each projection version, the digest of the fixed catalog's index. Only ever add to this."""
 
 

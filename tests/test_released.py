@@ -1,4 +1,4 @@
-"""Whatever the first release stored opens whole, without a step, and reading rewrites none of it."""
+"""Whatever the first release stored opens whole, without a step, and reading rewrites nothing."""
 
 import json
 import sqlite3
@@ -29,6 +29,7 @@ def test_it_lists_as_it_did_but_for_rounding(released_catalog):
     found = released_catalog.json("list")
     assert len(found) == len(listed) == 4
     for old, new in zip(listed, found, strict=True):
+        assert new["tags"] == old.pop("tags")
         assert {column: new[column] for column in old} == pytest.approx(old, abs=1e-3)
 
 

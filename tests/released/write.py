@@ -47,7 +47,12 @@ def add_trials(trials, scratch):
         decision = story["simulated_label"] if 20 <= n < 45 else ""
         lines.append(json.dumps({"id": story["id"], "title": story["title"], "decision": decision}))
     (scratch / "backlog.jsonl").write_text("\n".join(lines) + "\n")
-    trials.add_collection(scratch / "backlog.jsonl", name="backlog", decision_column="decision", corpus_ids=["synthetic-news"])
+    trials.add_collection(
+        scratch / "backlog.jsonl",
+        name="backlog",
+        decision_column="decision",
+        corpus_ids=["synthetic-news"],
+    )
     trials.save_settings("backlog", "engine=tfidf")
     trials.run_worker("backlog")
     trials.run_trial("backlog", "engine=replay,recording=full")
