@@ -1,7 +1,8 @@
 """Running real commands in forked processes that are killed, run out of disk, or are not root.
 
-A launcher imports the whole program once and forks for each command, so a command costs milliseconds. The faults come
-from an audit hook in the forked process: the program itself has no hooks for tests.
+A launcher imports the whole program once and forks for each command, so a command costs
+milliseconds. The faults come from an audit hook in the forked process: the program itself has no
+hooks for tests.
 """
 
 import errno
@@ -30,11 +31,16 @@ class Outcome(NamedTuple):
     stderr: str
     steps: int
     """How many points there were at which the fault could strike."""
+    read: list[str]
+    """The files of the catalog that were opened for reading."""
 
 
 @contextmanager
 def launching():
-    """`launch(workspace, *args, kill_at=, full_at=, size_limit=, unprivileged=, env=)` gives an `Outcome`."""
+    """Give `launch(workspace, *args, **faults)`, which runs a command and returns its `Outcome`.
+
+    The faults are `kill_at` and `full_at` (a step), `size_limit`, `unprivileged` and `env`.
+    """
     with subprocess.Popen(
         [sys.executable, __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as server:
@@ -53,7 +59,7 @@ def _serve(scratch):
     _load_everything(scratch)
 
     for line in sys.stdin:
-        pipes = [os.pipe() for _ in ("stdout", "stderr", "steps")]
+        pipes = [os.pipe() for _ in ("stdout", "stderr", "trace")]
         if not (child := os.fork()):
             try:
                 os._exit(_command(*(end for _, end in pipes), **json.loads(line)))
@@ -66,11 +72,14 @@ def _serve(scratch):
             with open(start, encoding="utf-8") as pipe:
                 texts.append(pipe.read())
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        print(json.dumps([code, *texts[:2], len(texts[2])]), flush=True)
+        stdout, stderr, trace = texts
+        lines = trace.splitlines()
+        read = [line for line in lines if line]
+        print(json.dumps([code, stdout, stderr, lines.count(""), read]), flush=True)
 
 
 def _load_everything(scratch):
-    """Another user may be unable to read this Python and this checkout, so nothing is left to load from them."""
+    """Run the commands once. Another user may be unable to load anything from this checkout."""
     import contextlib
     import difflib  # noqa: F401
     import io
@@ -84,7 +93,8 @@ def _load_everything(scratch):
     subprocess.run(["chmod", "-R", "a+rX", scratch], check=True)
     cyclotron_catalog.__file__ = str(scratch / "__init__.py")  # where a wheel has its migrations
     run = write_run(scratch, count=70)
-    add = f"add {run.run_dir} --corpus {run.corpus} --corpus-manifest {run.corpus_manifest} --title t --summary s"
+    corpus = f"--corpus {run.corpus} --corpus-manifest {run.corpus_manifest}"
+    add = f"add {run.run_dir} {corpus} --title t --summary s"
     commands = [
         f"{add} --notice n --id a",
         f"{add} --id b",
@@ -92,6 +102,8 @@ def _load_everything(scratch):
         "upgrade a",
         "list",
         "compare a b",
+        "edit b --title u",
+        "rename b c",
         "check",
     ]
     with contextlib.redirect_stdout(io.StringIO()):
@@ -102,7 +114,7 @@ def _load_everything(scratch):
 def _command(
     stdout,
     stderr,
-    steps,
+    trace,
     argv,
     kill_at=None,
     full_at=None,
@@ -123,7 +135,7 @@ def _command(
         os.setgroups([])
         os.setgid(NOBODY)
         os.setuid(NOBODY)
-    _watch(steps, kill_at, full_at)
+    _watch(trace, argv[-1], kill_at, full_at)
     try:
         cli(argv)
     except SystemExit as done:
@@ -131,16 +143,23 @@ def _command(
         return done.code
 
 
-def _watch(steps, kill_at, full_at):
-    """Count each step that changes the disk. From step `full_at` on, every step that needs space fails."""
-    count, fsync, connect = 0, os.fsync, sqlite3.connect
+def _watch(trace, catalog, kill_at, full_at):
+    """Trace an empty line for each step that changes the disk, and each file of `catalog` read.
+
+    From step `full_at` on, every step that needs space fails.
+    """
+    count = 0
+    fsync = os.fsync
+    connect = sqlite3.connect
 
     def hook(event, args):
         nonlocal count
         writes = event in _CHANGES or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))
+        if event == "open" and not writes and str(args[0]).startswith(catalog):
+            os.write(trace, f"{args[0]}\n".encode())
         if writes and (full_at is None or event in _NEED_SPACE):
             count += 1
-            os.write(steps, b".")
+            os.write(trace, b"\n")
             if count == kill_at:
                 os.kill(os.getpid(), signal.SIGKILL)
             if full_at and count >= full_at:
@@ -153,7 +172,12 @@ def _watch(steps, kill_at, full_at):
         )
         return db
 
-    os.fsync, sqlite3.connect = lambda descriptor: sys.audit("fsync") or fsync(descriptor), traced
+    def audited_fsync(descriptor):
+        sys.audit("fsync")
+        fsync(descriptor)
+
+    os.fsync = audited_fsync
+    sqlite3.connect = traced
     sys.addaudithook(hook)
 
 

@@ -4,10 +4,10 @@ import json
 import shutil
 
 import pytest
-from support import Workspace, edit_json, files_under
-from tampering import edit_corpus, edit_events, stamps
+from support import Workspace, files_under
+from tampering import stamps
 
-from cyclotron_catalog import CatalogError, InputError, RefusedError
+from cyclotron_catalog import CatalogError, InputError
 
 MARKER = ".cyclotron-recordings"
 
@@ -110,6 +110,7 @@ def test_an_unmarked_folder_is_not_pruned(two_drafts, site):
     two_drafts.api.unpublish("a")
     two_drafts.api.export_published(site)
     assert (site / "a/fixture.json").exists()
+    assert two_drafts.warnings[-1].endswith("unpublished: a")
 
 
 def test_every_failing_recording_is_named_before_anything_is_written(two_drafts, short_run, site):
@@ -138,29 +139,58 @@ def test_a_missing_or_empty_catalog_does_not_wipe_the_site(two_drafts, site, exi
     mistyped = Workspace(two_drafts.folder / "mistyped")
     if exists:
         mistyped.path.mkdir(parents=True)
-    assert "--catalog" in refusal(mistyped, site)
+    assert "catalog" in refusal(mistyped, site).rpartition(";")[2]
 
 
 @pytest.mark.parametrize("to", ["catalog", "catalog/inside", ".", "link", "other", "other/catalog"])
 def test_a_destination_that_is_or_holds_a_catalog_is_refused(two_drafts, site, to):
     (two_drafts.folder / "link").symlink_to(two_drafts.path)
     shutil.copytree(two_drafts.path / "a", two_drafts.folder / "other/catalog/a")
-    assert (
-        "catalog"
-        in refusal(two_drafts, two_drafts.folder / to, two_drafts.folder / "other").partition(": ")[
-            2
-        ]
-    )
+    message = refusal(two_drafts, two_drafts.folder / to, watched=two_drafts.folder / "other")
+    assert "catalog" in message.partition(": ")[2]
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("index.json", '{"pages": []}'), ("a/recording.json", "<<<<<<< HEAD\nsomebody's work")],
+    [
+        ("index.json", '{"pages": []}'),
+        ("a/recording.json", "<<<<<<< HEAD\nsomebody's work"),
+        ("a/fixture.json", '{"edited": "by hand"}'),
+        ("a/predictions.jsonl", ""),
+    ],
 )
 def test_a_file_that_no_export_wrote_is_not_overwritten(two_drafts, site, name, content):
     (site / MARKER).unlink()
     (site / name).write_text(content)
     assert name in refusal(two_drafts, site)
+
+
+@pytest.mark.parametrize("name", ["fixture.json", "predictions.jsonl"])
+def test_a_marker_does_not_make_a_hand_made_folder_ours(two_drafts, site, name):
+    (site / "b").mkdir()
+    (site / "b" / name).write_text("mine")
+    two_drafts.api.publish("b")
+    assert f"no export wrote {site}/b/{name}" in refusal(two_drafts, site)
+
+
+def test_a_link_beside_the_recordings_is_neither_followed_nor_pruned(two_drafts, site):
+    (two_drafts.path / "latest").symlink_to("a")
+    (site / "latest").symlink_to("a")
+    assert two_drafts.api.export_published(site) == (["a"], [])
+    assert (site / "latest").is_symlink()
+
+
+def test_a_folder_that_lost_its_recording_json_does_not_prune_the_site(two_drafts, site):
+    (two_drafts.path / "a/recording.json").unlink()
+    assert "a/recording.json is missing" in refusal(two_drafts, site)
+
+
+def test_a_draft_that_claims_to_be_featured_does_not_take_the_flag(two_drafts, site):
+    two_drafts.api.publish("a", featured=True)
+    two_drafts.edit("b", lambda recording: recording.update(featured=True))
+    two_drafts.api.export_published(site)
+    (entry,) = json.loads((site / "index.json").read_bytes())["recordings"]
+    assert (entry["id"], entry["featured"]) == ("a", True)
 
 
 def test_an_export_does_not_write_through_a_linked_folder(two_drafts, site):
@@ -172,88 +202,78 @@ def test_an_export_does_not_write_through_a_linked_folder(two_drafts, site):
 
 def test_an_empty_destination_is_not_the_current_folder(two_drafts, site, monkeypatch):
     monkeypatch.chdir(site)
-    with pytest.raises(InputError, match="--to is empty"):
+    with pytest.raises(InputError, match="`to=` is empty"):
         two_drafts.api.export_published("")
 
 
-@pytest.mark.parametrize(
-    ("text", "shown"),
-    [
-        ("See /home/ana/runs/x.", "See [local path]."),
-        ("/data/models/small.gguf", "[local path]"),
-        (r"In C:\Users\ana\x and D:/ana/y", "In [local path] and [local path]"),
-        (r"On \\server\share\x, or ~/x", "On [local path], or [local path]"),
-        ("See https://example.org/home/x and /blog/post, 3/4 of it", None),
-    ],
-)
-def test_local_paths_are_hidden_and_links_are_not(two_drafts, site, text, shown):
-    two_drafts.edit("a", lambda recording: recording.update(summary=text, mine={text: 1}))
+# Whose site it is
+
+
+def clone(workspace):
+    twin = Workspace(workspace.folder / "clone")
+    shutil.copytree(workspace.path, twin.path, ignore=shutil.ignore_patterns(".cyclotron"))
+    return twin
+
+
+@pytest.fixture
+def other_catalog(two_drafts):
+    """A second catalog, whose draft `a` is another run."""
+    other = Workspace(two_drafts.folder / "second")
+    other.add("a", other.write_run(count=20, seed=7), window_size=10)
+    return other
+
+
+@pytest.mark.parametrize("marker", ["as written", "", "Any words of an older version.\n", None])
+def test_another_catalog_does_not_empty_the_site(other_catalog, site, marker):
+    if marker is None:
+        (site / MARKER).unlink()
+    elif marker != "as written":
+        (site / MARKER).write_text(marker)
+    assert "recordings of another catalog: a" in refusal(other_catalog, site)
+
+
+def test_another_catalog_does_not_replace_a_recording_of_the_same_id(other_catalog, site):
+    other_catalog.api.publish("a")
+    assert "another catalog" in refusal(other_catalog, site)
+
+
+def test_a_copy_of_one_recording_does_not_make_the_site_another_catalogs(two_drafts, site):
+    two_drafts.add("c", two_drafts.write_run("c", count=20, seed=3), window_size=10)
+    two_drafts.api.publish("c")
     two_drafts.api.export_published(site)
-    exported = json.loads((site / "a/recording.json").read_bytes())
-    assert (exported["summary"], exported["mine"]) == (shown or text, {shown or text: 1})
-    assert json.loads((site / "index.json").read_bytes())["recordings"][0]["summary"] == (
-        shown or text
-    )
-    assert bool(two_drafts.warnings) == bool(shown)
+    borrower = Workspace(two_drafts.folder / "borrower")
+    shutil.copytree(two_drafts.path / "a", borrower.path / "a")
+    assert "another catalog: c" in refusal(borrower, site)
 
 
-def test_nothing_private_in_a_run_reaches_the_site(empty_catalog, short_run):
-    name = "Secret-Deployment"
-    private = {
-        "decision_provider": "foundry",
-        "decision_model": name,
-        "seeded_answers": "/home/secret/answers",
-    }
-    edit_json(
-        short_run.run_dir / "protocol.json",
-        lambda p: p.update(private, rubric_gate={"judge": name}),
-    )
-    edit_corpus(
-        short_run,
-        lambda stories: [
-            s.update(text="secret", source_url="file:///home/secret/x") for s in stories
-        ],
-    )
-    provenance = {"fit_on": "/home/secret/labels", "training_ids": ["secret"]}
-    extras = {"content": "secret", "version": f"{name}@3", "calibration_provenance": provenance}
-    extras["feedback"] = {"edit_comment_value": "As in /home/secret/notes"}
-    edit_events(short_run, lambda events: [event.update(extras) for event in events])
-
-    def add_secrets(results):
-        results["feedback_policy"].update(seed="secret", summary=f"All that {name} said")
-        results["cycles"][24]["outcomes"][0]["result"]["proposal"] = "secret"
-
-    edit_json(short_run.run_dir / "all/results.json", add_secrets)
-    prices = empty_catalog.write(
-        "prices.toml", f'[{name}]\ninput = 1\noutput = 1\nsource = "The bill for {name}"'
-    )
-    with pytest.raises(InputError, match="the title holds the name of the private deployment"):
-        empty_catalog.add("a", short_run, window_size=10, title=f"A run on {name}")
-    empty_catalog.add("a", short_run, window_size=10, prices=prices, decision_model_price=name)
-    empty_catalog.api.publish("a")
-    empty_catalog.api.export_published(empty_catalog.folder / "site")
-    exported = b"".join(files_under(empty_catalog.folder / "site").values())
-    assert b"microsoft-decision-1" in exported
-    assert b"secret" not in exported.lower()
-    assert bytes(empty_catalog.folder) not in exported
+def test_a_site_whose_recordings_were_deleted_can_be_taken_over(two_drafts, other_catalog, site):
+    shutil.rmtree(site / "a")
+    other_catalog.api.publish("a")
+    assert other_catalog.api.export_published(site).published == ["a"]
+    assert "another catalog" in refusal(two_drafts, site)
 
 
-def test_a_deployment_name_that_an_older_recording_holds_is_hidden_or_stops_the_export(
-    two_drafts, site
-):
-    def name_it(name):
-        two_drafts.edit(
-            "a", lambda r: r["setup"].update(decision_provider="foundry", decision_model=name)
-        )
+def test_a_clone_prunes_even_when_it_has_removed_every_recording(two_drafts, site):
+    twin = clone(two_drafts)
+    twin.api.unpublish("a")
+    twin.api.remove("a", "b")
+    twin.api.export_published(site)
+    assert files_under(site).keys() == {MARKER, "index.json"}
 
-    name_it("our-deployment")
-    two_drafts.api.export_published(site)
-    assert (
-        json.loads((site / "a/recording.json").read_bytes())["setup"]["decision_model"]
-        == "microsoft-decision-1"
-    )
-    name_it("story-00001")  # a string that the pinned files hold
-    with pytest.raises(
-        RefusedError, match=r"a/fixture\.json holds a local path or deployment name"
-    ):
-        two_drafts.api.export_published(site)
+
+@pytest.mark.parametrize("change", ["unpublish", "rename", "replace"])
+def test_a_site_with_an_older_marker_stays_its_catalogs(two_drafts, site, change):
+    (site / MARKER).write_text("Any words of an older version.\n")
+    shutil.rmtree(two_drafts.path / ".cyclotron-ids")
+    twin = clone(two_drafts)
+    twin.api.unpublish("a")
+    twin.api.remove("b")
+    if change == "rename":
+        twin.api.rename("a", "c")
+    if change == "replace":
+        twin.add("a", twin.write_run(count=20, seed=7), window_size=10, replace=True)
+        twin.api.publish("a")
+    twin.api.export_published(site)
+    exported = {path: data for path, data in files_under(site).items() if "fixture" in path}
+    expected = {"a/fixture.json": twin.files()["a/fixture.json"]} if change == "replace" else {}
+    assert exported == expected

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cyclotron_catalog.domain.spreadsheets import unguarded
 from cyclotron_catalog.presentation.blocks import p_value
 from cyclotron_catalog.presentation.formats import as_text, block_lines, csv_lines, json_array
 
@@ -47,7 +48,37 @@ def test_no_csv_cell_breaks_its_row_or_starts_a_formula(text):
     )
     assert number == "-1.5"
     assert not cell.lstrip().startswith(tuple("=+-@"))
-    assert cell in (text, f"'{text}") or not text.isprintable()
+    assert "\r" not in cell.replace("\r\n", "")
+
+
+@given(st.lists(st.sampled_from([*"a1 =+-@,'\"\t\n", "\r\n"])).map("".join))
+def test_our_own_csv_gives_any_text_without_control_characters_back(text):
+    _, (cell,) = csv.reader(io.StringIO("".join(csv_lines("a", [(text,)])), newline=""))
+    assert unguarded(cell) == text
+
+
+def test_a_signed_label_survives_our_csv_and_an_import(empty_catalog):
+    table = empty_catalog.write("votes.csv", "id,gold,label\na,+1,+1\nb,-1,+1\nc,-1,-1\n")
+    empty_catalog.api.import_predictions(table, id="first", title="First")
+    query = "SELECT story_id AS id, gold, final_label AS label FROM outcomes ORDER BY 1"
+    assert empty_catalog.ok("sql", query, "--format", "csv") == table.read_text()
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("# heading", "\\# heading"),
+        ("    # indented", "\\# indented"),
+        ("===", "\\==="),
+        ("---", "\\---"),
+        ("- item", "\\- item"),
+        ("+ item", "\\+ item"),
+        ("12. item", "12\\. item"),
+        ("-3.5 points, 12.5% of #1", "-3.5 points, 12.5% of #1"),
+    ],
+)
+def test_no_line_of_a_markdown_paragraph_starts_a_block(line, shown):
+    assert "".join(block_lines("md", [f"{line}\n{line}"])) == f"{shown}  \n{shown}\n"
 
 
 @given(awkward)
@@ -86,7 +117,7 @@ def test_a_p_value_is_never_printed_as_zero():
 
 @pytest.mark.parametrize("format", ["table", "json"])
 def test_a_closed_pipe_ends_the_output_quietly(five_runs, format):
-    endless = "WITH RECURSIVE counted(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted) SELECT n FROM counted"
+    endless = "WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up) SELECT n FROM up"
     argv = five_runs.argv("sql", endless, "--format", format)
     with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline()
