@@ -146,7 +146,9 @@ def figures_of(block):
 
 
 @pytest.mark.parametrize("has_private_part", [True, False])
-def test_every_figure_is_held_to_the_stories_or_else_to_the_fixture(empty_catalog, has_private_part):
+def test_every_figure_is_held_to_the_stories_or_else_to_the_fixture(
+    empty_catalog, has_private_part
+):
     run = empty_catalog.write_run(count=40, modes=["reject_half"])
     empty_catalog.add("a", run, window_size=20)
     if not has_private_part:

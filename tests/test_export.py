@@ -139,7 +139,7 @@ def test_a_missing_or_empty_catalog_does_not_wipe_the_site(two_drafts, site, exi
     mistyped = Workspace(two_drafts.folder / "mistyped")
     if exists:
         mistyped.path.mkdir(parents=True)
-    assert "catalog" in refusal(mistyped, site).rpartition(";")[2]
+    assert str(mistyped.path) in refusal(mistyped, site)
 
 
 @pytest.mark.parametrize("to", ["catalog", "catalog/inside", ".", "link", "other", "other/catalog"])

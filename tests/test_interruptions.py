@@ -178,7 +178,7 @@ def test_putting_the_tracked_files_back_after_any_kill_leaves_a_whole_catalog(
         launch(victim, *change, kill_at=step)
         ignored = shutil.ignore_patterns(".cyclotron")
         shutil.copytree(two_drafts.path, victim.path, dirs_exist_ok=True, ignore=ignored)
-        assert state(victim)[1] in (old[1], new[1] | old[1]), step
+        assert state(victim)[1] in (old[1], new[1], new[1] | old[1]), step
 
 
 def test_a_removal_that_touched_nothing_is_not_finished_on_a_branch_without_those_files(

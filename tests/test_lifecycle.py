@@ -159,7 +159,7 @@ def test_a_draft_needs_every_storys_licence_and_what_is_published_stays(
 ):
     edit_corpus(short_run, lambda stories: stories[4].update(license=licence))
     empty_catalog.add("a", short_run, window_size=10)
-    with pytest.raises(RefusedError, match="no licence for 1 of its 30 stories.*cycle 5"):
+    with pytest.raises(RefusedError, match=r"no licence for 1 of its 30 stories.*cycle 5"):
         empty_catalog.api.publish("a")
     empty_catalog.edit("a", lambda recording: recording.update(status="published"))
     assert empty_catalog.api.publish("a", featured=True)

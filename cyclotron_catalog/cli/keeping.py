@@ -36,7 +36,7 @@ def check(catalog: Catalog, format: str) -> None:
 @click.option(
     "--rebuild",
     is_flag=True,
-    help="Start from nothing. Queued and running rows of the ledger are kept.",
+    help="Do not compare with the old index, so that everything counts as added.",
 )
 @format_option()
 @with_catalog
@@ -44,7 +44,7 @@ def reindex(catalog: Catalog, rebuild: bool, format: str) -> None:
     """Make the index equal to the files, whatever happened to it.
 
     Every command notices changed files by itself. This also undoes what another program wrote
-    to the index.
+    to the index. Queued and running rows of the ledger are kept.
     """
     result = catalog.reindex(rebuild=rebuild)
     for problem in result.unreadable:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from cyclotron_catalog.domain.lifecycle import Fault, impossible_values, publishing_gaps
+from cyclotron_catalog.domain.impossible import possible_view
+from cyclotron_catalog.domain.lifecycle import Fault, publishing_gaps
 from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.domain.privacy import prose_faults
 from cyclotron_catalog.domain.recording import view
@@ -25,12 +26,10 @@ class Actions(NamedTuple):
 
 def actions(document: Document, *, contested: bool = False) -> Actions:
     """The actions that would change this recording. `contested`: another claims to be featured."""
-    recording = view(document)
-    obstacles: list[Fault] = []
+    recording, impossible = possible_view(document)
+    obstacles = []
     if not recording.imported:
-        obstacles += publishing_gaps(recording)
-        obstacles += impossible_values(document, recording)
-        obstacles += prose_faults(document)
+        obstacles = [*publishing_gaps(view(document)), *prose_faults(document), *impossible]
     publishable = not recording.imported and recording.status != "retired" and not obstacles
     sole_featured = recording.status == "published" and recording.featured and not contested
     review = recording.review

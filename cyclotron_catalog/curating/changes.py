@@ -122,10 +122,11 @@ def _withdraw(index: Index, verb: str, id: str, status: str | None) -> bool:
 
 def _rivals(index: Index, session: "Session", id: str) -> list[Folder]:
     """The other recordings that claim to be featured. One that cannot be read may claim it too."""
-    if unreadable := queries.problems(session.db):
+    if unreadable := queries.unreadable_documents(session.db):
         heading = f"cannot feature {id} while another recording may be featured; mend first"
         raise RefusedError(bullets(heading, unreadable.values()))
-    return [_folder(index, name) for name in queries.featured_claimants(session.db) if name != id]
+    claimants = queries.featured_claimants(session.db, published_only=False)
+    return [_folder(index, name) for name in claimants if name != id]
 
 
 def _require_unused(index: Index, verb: str, ids: Sequence[str]) -> None:

@@ -7,8 +7,7 @@ from cyclotron_catalog.domain.benchmark import benchmark
 from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import RECORDING
 from cyclotron_catalog.domain.recording import Recording
-from cyclotron_catalog.store import layout, soundness
-from cyclotron_catalog.store.files import Snapshot
+from cyclotron_catalog.store import soundness
 from cyclotron_catalog.store.folder import FaultError, Folder
 
 
@@ -26,11 +25,11 @@ def check_recordings(root: str, progress: Callable[[str, int, int], None]) -> li
     """Hash and recount every recording. The caller holds the lock."""
     findings = []
     featured = []
-    names = layout.recording_ids(root)
+    names = soundness.every_folder(root)
     for done, name in enumerate(names, 1):
         progress("checking", done, len(names))
         try:
-            folder = Folder(Snapshot(root), name)
+            folder = soundness.opened(root, name)
         except FaultError as error:
             findings += _findings("error", name, [error.fault])
             continue

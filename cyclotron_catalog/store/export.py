@@ -13,11 +13,10 @@ from cyclotron_catalog.domain import encoding, privacy
 from cyclotron_catalog.domain.names import RECORDING, Document
 from cyclotron_catalog.domain.recording import Recording
 from cyclotron_catalog.errors import RefusedError, StorageError, bullets
-from cyclotron_catalog.store import layout
+from cyclotron_catalog.store import soundness
 from cyclotron_catalog.store.files import Snapshot, sync_folder, write_durably
 from cyclotron_catalog.store.folder import FaultError, Folder
 from cyclotron_catalog.store.site import INDEX, INDEX_SCHEMA, MARKER, Site
-from cyclotron_catalog.store.soundness import publishing_faults
 
 _STAGED = ".cyclotron-staged"
 
@@ -56,14 +55,14 @@ class _Shipment:
     def take(self, root: str, name: str) -> None:
         """Read one recording, and add it if it is published."""
         try:
-            folder = Folder(Snapshot(root), name)
+            folder = soundness.opened(root, name)
         except FaultError as error:
             self.faults.append(str(error))
             return
         self.recordings.append(folder.recording)
         if folder.recording.status != "published":
             return
-        if faults := publishing_faults(folder):
+        if faults := soundness.publishing_faults(folder):
             self.faults += [f"{name}/{fault}" for fault in faults]
             return
         document = privacy.cleared(folder.document, [folder.document])
@@ -123,7 +122,7 @@ def export(root: str, destination: Path, dry_run: bool, warn: Callable[[str], No
 
 def _validated(root: str, site: Site, warn: Callable[[str], None]) -> _Shipment:
     """The shipment with its index, or a refusal that names every fault."""
-    names = layout.recording_ids(root)
+    names = soundness.every_folder(root)
     if not names and not site.names_catalog:
         raise RefusedError(f"cannot export: {root} holds no recording at all; check `catalog=`")
     shipment = _Shipment(site, warn)

@@ -8,7 +8,7 @@ branches since. Once one has moved, any command finishes the plan, so the catalo
 import errno
 import os
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -52,18 +52,18 @@ def commit(root: str, moves: list[Move], changes: Changes) -> None:
     try:
         _stage(root, moves, changes)
     except OSError as error:
-        _drop(root)
+        _clear(root, moves)
         raise _nothing_changed(root, error) from None
     try:
         _finish(root, moves, made=0)
     except OSError as error:
         if not _count_made(root, moves):
-            _drop(root)
+            _clear(root, moves)
             raise _nothing_changed(root, error) from None
         raise _unfinished(journal, error) from None
 
 
-def recover(root: str, warn: Callable[[str], None] = lambda _: None) -> None:
+def recover(root: str, warn: Callable[[str], None]) -> None:
     """Finish or drop the change of a command that was interrupted, and say which."""
     journal = Path(root, layout.JOURNAL)
     if not Path(root, layout.PLAN).exists():
@@ -77,7 +77,7 @@ def recover(root: str, warn: Callable[[str], None] = lambda _: None) -> None:
         # Once every move is made, an edit is an ordinary edit.
         if made < len(moves):
             if _take_back(root, moves[:made]):
-                _drop(root)
+                _clear(root, moves)
                 warn(f"an interrupted change to {folders} is dropped; run its command again")
                 return
             _require_unedited(root, moves, made)
@@ -117,16 +117,21 @@ def _finish(root: str, moves: list[Move], made: int) -> None:
             os.replace(journal / str(number), target)
         else:
             os.replace(target, journal / str(number))
-    _remove_emptied_folders(root, (move for move in moves if not move.after))
     for folder in {Path(root, parent) for move in moves for parent in Path(move.path).parents}:
         if folder.is_dir():
             sync_folder(str(folder))
     sync_folder(str(journal), flush_drive=True)
-    _drop(root)
+    _clear(root, moves)
 
 
-def _drop(root: str) -> None:
-    """Clear the journal. The plan goes first, since a staged file that is gone counts as moved."""
+def _clear(root: str, moves: list[Move]) -> None:
+    """Remove the folders that the plan leaves empty, and then the journal.
+
+    The plan goes before the staged files, since one that is gone counts as moved.
+    """
+    for folder in {Path(move.path).parent for move in moves} - {Path()}:
+        with suppress(OSError):  # any file in it keeps it
+            Path(root, folder).rmdir()
     with suppress(OSError):
         Path(root, layout.PLAN).unlink(missing_ok=True)
         shutil.rmtree(Path(root, layout.JOURNAL))
@@ -168,7 +173,6 @@ def _take_back(root: str, made: list[Move]) -> bool:
         return False
     for move in standing:
         Path(root, move.path).unlink()
-    _remove_emptied_folders(root, standing)
     return True
 
 
@@ -185,12 +189,6 @@ def _require_unedited(root: str, moves: list[Move], made: int) -> None:
                 "was edited since. Undo that edit to let it finish, or delete "
                 f"{root}/{layout.JOURNAL} to keep the files as they are and run `check`"
             )
-
-
-def _remove_emptied_folders(root: str, moves: Iterable[Move]) -> None:
-    for folder in {Path(move.path).parent for move in moves} - {Path()}:
-        with suppress(OSError):  # the user's own files keep it
-            Path(root, folder).rmdir()
 
 
 def _hash(root: str, path: str) -> str | None:

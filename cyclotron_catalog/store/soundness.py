@@ -15,10 +15,12 @@ from msgspec.structs import replace
 from cyclotron_catalog.domain import privacy
 from cyclotron_catalog.domain.contradictions import contradictions
 from cyclotron_catalog.domain.fixture import derive_predictions
-from cyclotron_catalog.domain.lifecycle import ADD_AGAIN, Fault, impossible_values, publishing_gaps
+from cyclotron_catalog.domain.lifecycle import ADD_AGAIN, LOST_DOCUMENT, Fault, publishing_gaps
 from cyclotron_catalog.domain.names import FIXTURE, PREDICTIONS, RECORDING
 from cyclotron_catalog.domain.paths import holds_path
 from cyclotron_catalog.domain.recording import view
+from cyclotron_catalog.store import layout
+from cyclotron_catalog.store.files import Snapshot
 from cyclotron_catalog.store.folder import FaultError, Folder
 
 _JSON_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"')
@@ -41,9 +43,25 @@ class _LicensedFixture(Struct):
     scenarios: dict[str, _LicensedScenario]
 
 
+def every_folder(root: str) -> list[str]:
+    """The name of each folder that holds a recording, or what is left of one, in order."""
+    return sorted(
+        name
+        for name in layout.recording_folders(root)
+        if layout.holds_recording(root, name) or layout.lost_its_document(root, name)
+    )
+
+
+def opened(root: str, name: str) -> Folder:
+    """One of `every_folder`. A recording.json that is lost or unreadable is a `FaultError`."""
+    if layout.lost_its_document(root, name):
+        raise FaultError(name, LOST_DOCUMENT)
+    return Folder(Snapshot(root), name)
+
+
 def damage(folder: Folder) -> list[Fault]:
     """The faults that a recording of any status must not have."""
-    impossible = list(impossible_values(folder.document, view(folder.document)))
+    impossible = folder.impossible
     if broken_pins := folder.pin_faults():
         return impossible + broken_pins
     try:
@@ -55,7 +73,8 @@ def damage(folder: Folder) -> list[Fault]:
 
 def publishing_faults(folder: Folder) -> list[Fault]:
     """Everything that keeps a recording off the site, whether it is a draft or published."""
-    gaps = list(publishing_gaps(view(folder.document)))
+    as_stated = view(folder.document)  # an impossible value is not also called missing
+    gaps = list(publishing_gaps(as_stated))
     if folder.recording.imported:
         return gaps
     return [
