@@ -12,8 +12,11 @@ from support import index_contents
 from tampering import delete_index, ids, make_old
 
 from cyclotron_catalog import Catalog, CatalogError, InputError
+from cyclotron_catalog.domain.names import RECORDING_FILES
 from cyclotron_catalog.presentation.listing import COLUMNS
 from cyclotron_catalog.store import files
+
+CLAIMS_FEATURED = "id IN (SELECT id FROM recordings WHERE claims_featured)"
 
 
 def replace_bytes(path, old, new):
@@ -27,14 +30,14 @@ def replace_bytes(path, old, new):
 def test_after_any_commands_and_hand_edits_the_index_equals_a_rebuilt_one(
     two_drafts, short_run, seed, monkeypatch
 ):
-    rng, api, root = random.Random(seed), two_drafts.api, two_drafts.path
-    if seed % 2:
-        monkeypatch.setattr(
-            files, "SETTLING_NS", 0
-        )  # as in a catalog whose files are old, so signatures are trusted
+    rng = random.Random(seed)
+    api = two_drafts.api
+    root = two_drafts.path
+    if seed % 2:  # as in a catalog whose files are old, so that signatures are trusted
+        monkeypatch.setattr(files, "SETTLING_NS", 0)
 
     def some_file(id):
-        return root / id / rng.choice(["recording.json", "fixture.json", "predictions.jsonl"])
+        return root / id / rng.choice(RECORDING_FILES)
 
     def add(id):
         two_drafts.add(id, short_run, window_size=10, cycles=rng.choice([10, 20]), replace=True)
@@ -64,9 +67,8 @@ def test_after_any_commands_and_hand_edits_the_index_equals_a_rebuilt_one(
             with suppress(CatalogError):
                 rng.choice(commands)(rng.choice("abcd"))
         else:
-            with suppress(
-                OSError, ValueError, KeyError
-            ):  # an earlier edit took away what this one needs
+            # An earlier edit may have taken away what this one needs.
+            with suppress(OSError, ValueError, KeyError):
                 rng.choice(hand_edits)(rng.choice("abcd"))
         if turn % 15 == 0:
             rebuilt = Catalog(
@@ -74,9 +76,7 @@ def test_after_any_commands_and_hand_edits_the_index_equals_a_rebuilt_one(
             )
             assert api.list(columns=COLUMNS) == rebuilt.list(columns=COLUMNS)
             assert index_contents(api) == index_contents(rebuilt)
-            claimants = [
-                id for (id,) in two_drafts.rows("SELECT id FROM recordings WHERE claims_featured")
-            ]
+            claimants = ids(api, status="published", where=CLAIMS_FEATURED)
             assert ids(api, featured=True) == (claimants if len(claimants) == 1 else [])
 
 
@@ -166,12 +166,47 @@ def test_reindex_says_what_it_added_changed_removed_and_could_not_read(two_draft
     assert two_drafts.json("reindex") == expected
 
 
-def test_a_rebuild_repairs_rows_that_were_changed_behind_its_back(two_drafts):
+@pytest.mark.parametrize(
+    ("script", "named"),
+    [
+        ("DELETE FROM predictions WHERE recording_id = 'a' AND n = 3", "a, in predictions"),
+        ("UPDATE recordings SET usd_total = 7 WHERE id = 'b'", "b, in recordings"),
+        ("INSERT INTO tags VALUES ('ghost', 'tag')", "ghost, in tags"),
+        ("INSERT INTO problems VALUES ('a', 'a/x', 'is odd', 'none')", "a, in problems"),
+        ("DROP TABLE tags", "tags"),
+        ("DROP TABLE files", "files"),
+        ("DROP VIEW outcomes; CREATE VIEW outcomes AS SELECT 1", "outcomes"),
+        ("CREATE TRIGGER t AFTER INSERT ON tags BEGIN DELETE FROM notices; END", "for t"),
+    ],
+)
+def test_check_reports_what_another_program_wrote_and_reindex_undoes_it(two_drafts, script, named):
+    def errors():
+        return [found.problem for found in two_drafts.api.check() if found.severity == "error"]
+
     expected = index_contents(two_drafts.api)
     with closing(sqlite3.connect(two_drafts.api.index_path())) as db:
-        db.executescript("DELETE FROM predictions; DROP TABLE tags")
-    assert two_drafts.api.reindex(rebuild=True).added == ["a", "b"]
+        db.executescript(script)
+    for _ in ("once", "and again, as check mends nothing"):
+        (problem,) = errors()
+        assert named in problem
+    two_drafts.api.reindex()
     assert index_contents(two_drafts.api) == expected
+    assert errors() == []
+
+
+def test_reindex_counts_a_recording_whose_rows_were_altered_as_changed(two_drafts):
+    with closing(sqlite3.connect(two_drafts.api.index_path())) as db:
+        db.executescript("UPDATE predictions SET gold = 'x' WHERE recording_id = 'b'")
+    assert two_drafts.api.reindex() == ([], ["b"], [], [])
+    assert two_drafts.api.reindex() == ([], [], [], [])
+    assert two_drafts.api.reindex(rebuild=True).added == ["a", "b"]
+
+
+def test_a_file_that_changed_since_it_was_indexed_is_no_fault_of_the_index(two_drafts):
+    two_drafts.api.index_path()
+    two_drafts.edit("a", lambda recording: recording.update(title="By hand"))
+    shutil.rmtree(two_drafts.path / "b")
+    assert [found for found in two_drafts.api.check() if found.severity == "error"] == []
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
@@ -211,21 +246,3 @@ def test_a_catalog_in_git_follows_checkouts_and_merges_and_survives_autocrlf(two
     clone = Catalog(two_drafts.folder / "clone")
     assert ids(clone, featured=True) == ["a"]
     assert [finding for finding in clone.check() if finding.severity == "error"] == []
-
-
-def test_a_first_list_of_many_recordings_leaves_their_stories_to_whatever_needs_them(five_runs):
-    five_runs.api.index_path()
-    for number in range(60):
-        shutil.copytree(five_runs.path / "weak", five_runs.path / f"copy-{number}")
-        five_runs.edit(
-            f"copy-{number}", lambda recording, id=f"copy-{number}": recording.update(id=id)
-        )
-    five_runs.edit("strong", lambda recording: recording.update(title="Edited"))
-    assert len(five_runs.api.list()) == 65
-    with closing(sqlite3.connect(five_runs.path / ".cyclotron" / "index.sqlite3")) as db:
-        assert db.execute("SELECT count(DISTINCT recording_id) FROM predictions").fetchone() == (5,)
-    assert five_runs.api.compare("copy-1", "strong").pairs[0].final.scored == 140
-    assert five_runs.rows("SELECT count(*) FROM predictions") == [(65 * 140,)]
-    refreshed = index_contents(five_runs.api)
-    five_runs.api.reindex(rebuild=True)
-    assert index_contents(five_runs.api) == refreshed

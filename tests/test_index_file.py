@@ -1,8 +1,11 @@
-"""The index is disposable, is created only by Alembic, and never costs anybody a file of their own."""
+"""The index is disposable, is created only by Alembic, and costs nobody a file of their own."""
 
+import fcntl
 import os
+import re
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -14,6 +17,7 @@ from tampering import ids
 
 from cyclotron_catalog import Catalog, NotFoundError, StorageError
 from cyclotron_catalog.index import database, migrate, tables, trial_tables, views
+from cyclotron_catalog.store.files import sync_folder
 
 
 def execute(path, statement):
@@ -22,17 +26,18 @@ def execute(path, statement):
 
 
 def definitions(path):
-    """The clauses of each table and index. Only the order of constraints, which means nothing, is ignored."""
+    """The clauses of each table and index: its columns in order, and its constraints in none."""
     found = execute(
         path,
         "SELECT name, sql FROM sqlite_master WHERE type IN ('table', 'index') AND sql NOT NULL",
     )
-    clauses = {name: [line.strip(", \t") for line in sql.splitlines()] for name, sql in found}
     constraints = ("PRIMARY KEY", "FOREIGN KEY", "UNIQUE", "CHECK", "CONSTRAINT")
-    return {
-        name: sorted(lines, key=lambda c: c * c.startswith(constraints))
-        for name, lines in clauses.items()
-    }
+    defined = {}
+    for name, sql in found:
+        clauses = [clause.strip() for clause in re.split(r"\n|,(?![^(]*\))", sql) if clause.strip()]
+        columns = [clause for clause in clauses if not clause.startswith(constraints)]
+        defined[name] = (columns, set(clauses))
+    return defined
 
 
 def test_the_migrations_create_exactly_the_declared_tables_and_indexes(two_drafts):
@@ -83,7 +88,8 @@ def test_a_damaged_index_is_rebuilt(two_drafts, damage, notices, moved):
         index=two_drafts.folder / "moved" if moved else None,
         warn=two_drafts.warnings.append,
     )
-    expected, path = index_contents(catalog), Path(catalog.index_path())
+    expected = index_contents(catalog)
+    path = Path(catalog.index_path())
     for command in (catalog.list, lambda: catalog.unfeature("a")):
         two_drafts.warnings.clear()
         path.write_bytes(damage(path.read_bytes()))
@@ -97,7 +103,8 @@ def test_somebody_elses_database_is_left_untouched(two_drafts, name):
     path = two_drafts.folder / name
     path.unlink(missing_ok=True)
     execute(path, "CREATE TABLE mine AS SELECT 1")
-    before, catalog = path.read_bytes(), Catalog(two_drafts.path, index=path)
+    before = path.read_bytes()
+    catalog = Catalog(two_drafts.path, index=path)
     for command in (catalog.list, lambda: catalog.reindex(rebuild=True)):
         with pytest.raises(StorageError, match="not a catalog's index"):
             command()
@@ -125,9 +132,28 @@ def test_an_index_from_a_newer_version_is_left_untouched(two_drafts):
     assert path.read_bytes() == before
 
 
+def test_an_old_sqlite_is_refused_with_the_version_that_is_needed(two_drafts, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 28, 0))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.28.0")
+    for command in (two_drafts.api.list, lambda: two_drafts.api.retire("a")):
+        with pytest.raises(StorageError, match=r"needs SQLite 3\.30 or later.* has 3\.28\.0"):
+            command()
+
+
+@pytest.mark.parametrize(("flush_drive", "calls"), [(True, [51]), (False, [])])
+def test_on_macos_the_drive_is_flushed_only_when_asked(tmp_path, monkeypatch, flush_drive, calls):
+    made = []
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", lambda _, command: made.append(command))
+    sync_folder(str(tmp_path), flush_drive=flush_drive)
+    assert made == calls
+
+
 def test_the_index_moves_by_flag_or_environment(two_drafts):
     shutil.rmtree(two_drafts.path / ".cyclotron")
-    flagged, named = two_drafts.folder / "new/flagged", two_drafts.folder / "named"
+    flagged = two_drafts.folder / "new/flagged"
+    named = two_drafts.folder / "named"
     assert two_drafts.ok("index-path", "--index", flagged).strip() == str(flagged)
     assert two_drafts.ok(
         "index-path", env={"CYCLOTRON_RECORDINGS_INDEX": str(named)}
@@ -136,7 +162,8 @@ def test_the_index_moves_by_flag_or_environment(two_drafts):
 
 
 def test_two_catalogs_cannot_share_an_index_but_a_moved_one_keeps_its_own(two_drafts):
-    index, other = two_drafts.folder / "index", two_drafts.folder / "other"
+    index = two_drafts.folder / "index"
+    other = two_drafts.folder / "other"
     Catalog(two_drafts.path, index=index).list()
     shutil.copytree(two_drafts.path, other)
     with pytest.raises(StorageError, match=f"belongs to the catalog {two_drafts.path}"):

@@ -1,7 +1,9 @@
 """Filtering and sorting recordings, and completing their names in a shell."""
 
 import os
+import pty
 import subprocess
+import termios
 from datetime import date
 
 import pandas as pd
@@ -9,8 +11,10 @@ import pytest
 from support import COMMAND
 
 from cyclotron_catalog import InputError
+from cyclotron_catalog.presentation.formats import display_width
 
-HALVES, WHOLES = ["half-strong", "half-weak"], ["middling", "strong", "weak"]
+HALVES = ["half-strong", "half-weak"]
+WHOLES = ["middling", "strong", "weak"]
 
 
 def ids(workspace, **filters):
@@ -84,7 +88,7 @@ def test_the_table_is_for_reading_and_json_holds_raw_values(five_runs):
     header, row = five_runs.ok("list", "--model", "synthetic-weak").splitlines()
     assert (
         " ".join(header.split())
-        == "id status featured title final window first rubric reviewed cost"
+        == "id status featured title model accuracy final window first rubric reviewed cost"
     )
     assert f"{accuracy:.1%}" in row
     assert "all 140/140" in row
@@ -93,11 +97,61 @@ def test_the_table_is_for_reading_and_json_holds_raw_values(five_runs):
     ) == [
         {
             "id": "weak",
-            "final_window_accuracy": accuracy,
+            "final_window_accuracy": round(accuracy * 70) / 70,
             "featured": False,
             "tags": ["all", "synthetic"],
         }
     ]
+
+
+def test_search_finds_an_id(five_runs):
+    five_runs.api.edit("half-weak", title="Nothing alike")
+    assert ids(five_runs, search="HALF-w") == ["half-weak"]
+
+
+def test_ids_are_printed_alone_for_other_commands(five_runs):
+    assert five_runs.ok("list", "--ids", "--tag", "all", "--sort", "id:desc") == (
+        "weak\nstrong\nmiddling\n"
+    )
+    assert five_runs.ok("list", "--ids", "--featured") == ""
+    assert "--columns" in five_runs.refused("list", "--ids", "--format", "json")
+
+
+@pytest.mark.parametrize("window_size", [None, 10])
+def test_an_import_is_listed_by_all_its_rows(empty_catalog, window_size):
+    rows = "".join(f"{n},{'ab'[n < 30]},a\n" for n in range(100))
+    file = empty_catalog.write("sorted.csv", f"id,gold,label\n{rows}")
+    empty_catalog.api.import_predictions(file, id="a", title="A", window_size=window_size)
+    cells = empty_catalog.ok("list").split()
+    assert [cell for cell in cells if cell.endswith("%")] == ["70.0%"]
+
+
+@pytest.mark.parametrize("width", [70, 80, 100, 150])
+def test_the_table_fits_its_width_and_keeps_ids_and_accuracies(five_runs, width):
+    five_runs.api.edit("weak", title="A long\ntitle " * 20)
+    five_runs.api.edit("strong", title="\u6f22\u5b57" * 60)
+    done = five_runs.run("list", env={"COLUMNS": str(width)})
+    lines = done.stdout.splitlines()
+    assert width - 2 <= max(map(display_width, lines)) <= width
+    for row, line in zip(five_runs.api.list(), lines[1:], strict=True):
+        assert line.startswith(f"{row['id']} ")
+        assert f"{row['accuracy']:.1%}" in line
+    assert ("first rubric" in lines[0]) == (width == 150)
+    assert ("No room for first rubric" in done.stderr) == (width < 150)
+
+
+def test_a_terminal_sets_the_width_and_a_pipe_gets_whole_titles(five_runs, monkeypatch):
+    monkeypatch.delenv("COLUMNS", raising=False)
+    title = "A long title. " * 9
+    five_runs.api.edit("weak", title=title)
+    assert title in five_runs.ok("list")
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 90))
+    subprocess.run(five_runs.argv("list"), stdout=terminal, env=dict(os.environ), check=True)
+    lines = os.read(screen, 4096).decode().splitlines()
+    os.close(screen)
+    os.close(terminal)
+    assert max(map(len, lines)) == 90
 
 
 def test_an_empty_result_keeps_its_csv_header(five_runs):

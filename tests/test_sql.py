@@ -1,5 +1,8 @@
 """`sql`: its guards, its input and its messages."""
 
+import json
+import random
+import statistics
 from itertools import islice
 
 import pytest
@@ -11,7 +14,8 @@ ENDLESS = "WITH RECURSIVE counted(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM co
 
 
 def test_nothing_can_be_written(five_runs):
-    before, other = index_contents(five_runs.api), five_runs.folder / "other.db"
+    before = index_contents(five_runs.api)
+    other = five_runs.folder / "other.db"
     for statement in [
         "DELETE FROM tags",
         "DELETE FROM outcomes",
@@ -109,9 +113,11 @@ def test_a_mistaken_query_is_explained(five_runs):
 
 
 def test_the_schema_explains_every_column_that_the_index_has(five_runs):
+    five_runs.api.trials.add_collection(five_runs.folder / "runs/corpus-140.jsonl", name="backlog")
     described = {relation.name: relation.columns for relation in five_runs.api.schema()}
     names = five_runs.rows(
-        "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name != 'alembic_version'"
+        "SELECT name FROM sqlite_master"
+        " WHERE type IN ('table', 'view') AND name != 'alembic_version'"
     )
     assert {name: list(columns) for name, columns in described.items()} == {
         name: five_runs.api.sql(f"SELECT * FROM {name} LIMIT 0").columns for (name,) in names
@@ -120,3 +126,46 @@ def test_the_schema_explains_every_column_that_the_index_has(five_runs):
     assert [row["column"] for row in five_runs.json("schema", "tags")] == ["recording_id", "tag"]
     with pytest.raises(NotFoundError, match="did you mean leaderboard"):
         five_runs.api.schema("leaderbord")
+
+
+def test_the_schema_shows_the_tables_of_trials_only_beside_a_collection(five_runs):
+    def names():
+        return {row["name"] for row in five_runs.json("schema")}
+
+    assert {"outcomes", "rubrics", "tags"} <= names()
+    assert {"ledger", "verdicts"}.isdisjoint(names())
+    assert five_runs.api.schema("ledger")[0].name == "ledger"
+    five_runs.api.trials.add_collection(five_runs.folder / "runs/corpus-140.jsonl", name="backlog")
+    assert {"ledger", "verdicts"} <= names()
+
+
+def test_the_schema_says_which_columns_cannot_be_averaged(five_runs):
+    (windows,) = five_runs.api.schema("window_summary")
+    marked = {name for name, meaning in windows.columns.items() if "Cannot be averaged" in meaning}
+    assert marked == {"ece", "raw_ece", "precision", "recall"}
+
+
+@pytest.mark.parametrize("count", [2, 3, 10, 101])
+def test_median_and_stdev_agree_with_python_and_skip_nulls(five_runs, count):
+    rng = random.Random(count)
+    numbers = [rng.choice([rng.randrange(9), rng.gauss(1e6, 1)]) for _ in range(count)]
+    query = "SELECT median(value), stdev(value) FROM json_each(:numbers)"
+    assert five_runs.rows(query, numbers=json.dumps([None, *numbers])) == [
+        pytest.approx((statistics.median(numbers), statistics.stdev(numbers)))
+    ]
+
+
+def test_median_and_stdev_of_too_few_numbers_are_null(five_runs):
+    query = "SELECT median(value), stdev(value) FROM json_each(:numbers)"
+    assert five_runs.rows(query, numbers="[]") == [(None, None)]
+    assert five_runs.rows(query, numbers="[null]") == [(None, None)]
+    assert five_runs.rows(query, numbers="[4]") == [(4, None)]
+    with pytest.raises(InputError, match="only numbers"):
+        five_runs.rows("SELECT median(title) FROM recordings")
+
+
+def test_median_works_over_a_moving_window(five_runs):
+    query = "SELECT median(value) OVER (ROWS 2 PRECEDING) FROM json_each('[5, 1, 9, 2, 2]')"
+    assert five_runs.rows(query) == [(5,), (3,), (5,), (2,), (2,)]
+    empty = "SELECT median(1) OVER (ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING)"
+    assert five_runs.rows(empty) == [(None,)]

@@ -7,6 +7,7 @@ import subprocess
 from collections import Counter
 
 import pytest
+from released import copy_released
 from support import CHECKOUT
 
 from cyclotron_catalog import demo
@@ -19,34 +20,142 @@ def predictions(workspace, id):
     ]
 
 
-def test_windows_hold_the_fixtures_calibration_and_cost(five_runs):
-    (scenario,) = five_runs.read("half-weak", "fixture.json")["scenarios"].values()
-    expected = [
-        (w["cyclotron"]["brier"], w["decision_model"]["ece"], w["usage"]["usd"])
-        for w in scenario["windows"]
-    ]
-    assert (
-        five_runs.rows(
-            "SELECT brier, raw_ece, usd FROM window_summary WHERE recording_id = 'half-weak'"
-        )
-        == expected
-    )
-    assert set(
-        five_runs.rows("SELECT sum(actual) FROM window_classes GROUP BY recording_id, window")
-    ) == {(70,)}
+def truth(workspace, id):
+    """Each story's prediction, with the gold label that the corpus gives it."""
+    lines = (workspace.folder / "runs/corpus-140.jsonl").read_bytes().splitlines()
+    gold = {story["id"]: story["simulated_label"] for story in map(json.loads, lines)}
+    return [row | {"gold": gold[row["id"]]} for row in predictions(workspace, id)]
 
 
-def test_an_unrevealed_story_is_neither_right_nor_wrong(five_runs):
+def played_windows(workspace, id):
+    (scenario,) = workspace.read(id, "fixture.json")["scenarios"].values()
+    return scenario["windows"]
+
+
+def test_the_windows_counted_from_stories_agree_with_the_fixture(five_runs):
+    found = five_runs.api.sql("SELECT * FROM window_summary WHERE recording_id = 'half-weak'")
+    for row, window in zip(found, played_windows(five_runs, "half-weak"), strict=True):
+        final = window["cyclotron"]
+        expected = {
+            **{name: final[name] for name in ("accuracy", "brier", "ece", "mean_confidence")},
+            **{f"raw_{name}": window["decision_model"][name] for name in ("brier", "ece")},
+            **{name: final["per_class"]["publish"][name] for name in ("precision", "recall")},
+            "usd": window["usage"]["usd"],
+            "decision_usd": window["usage"]["decision_model"]["usd"],
+            "optimizer_usd": window["usage"]["optimizer"]["usd"],
+            "decision_calls": window["model_calls"]["decision_model"],
+            "optimizer_calls": window["model_calls"]["optimizer"],
+            "revealed": window["feedback_revealed"],
+        }
+        assert {name: row[name] for name in expected} == pytest.approx(expected)
+
+
+def test_auto_approval_agrees_with_the_fixture(five_runs):
     expected = [
-        (p["gold"] and p["gold"] == p["final_label"],) for p in predictions(five_runs, "half-weak")
+        (rule["threshold"], rule["approved"], rule["approved_right"], rule["promised"])
+        + (rule["got"], rule["to_reviewers"], rule["whole_system_accuracy"])
+        for window in played_windows(five_runs, "half-weak")
+        for rule in window["routing"]["cyclotron"]["threshold_rule"]
     ]
-    assert (
-        five_runs.rows(
-            "SELECT final_right FROM outcomes WHERE recording_id = 'half-weak' ORDER BY n"
-        )
-        == expected
+    found = five_runs.rows(
+        "SELECT threshold, approved, approved_right, promised, got, to_reviewers, whole_system"
+        " FROM auto_approval WHERE recording_id = 'half-weak' ORDER BY window, threshold"
     )
-    assert set(expected) == {(None,), (True,), (False,)}
+    assert found == [pytest.approx(row) for row in expected]
+
+
+def test_every_story_is_scored_whether_or_not_it_was_revealed(five_runs):
+    expected = [
+        (story["gold"], story["gold"] == story["final_label"], story["reviewed"])
+        for story in truth(five_runs, "half-weak")
+    ]
+    query = "SELECT gold, final_right, revealed FROM outcomes WHERE recording_id = :id ORDER BY n"
+    assert five_runs.rows(query, id="half-weak") == expected
+    assert {revealed for _, _, revealed in expected} == {True, False}
+
+
+def test_a_story_whose_label_is_unknown_is_neither_right_nor_wrong(empty_catalog):
+    found = copy_released(empty_catalog).rows(
+        "SELECT DISTINCT revealed, final_right FROM outcomes WHERE recording_id = 'half'"
+    )
+    assert set(found) == {(0, None), (1, 0), (1, 1)}
+
+
+def test_a_window_says_what_review_caught_and_let_slip(five_runs):
+    second = truth(five_runs, "half-weak")[70:]
+    mistakes = Counter(s["reviewed"] for s in second if s["gold"] != s["final_label"])
+    assert len(mistakes) == 2
+    assert five_runs.rows(
+        "SELECT caught, slipped, whole_system FROM window_summary"
+        " WHERE recording_id = 'half-weak' AND window = 2"
+    ) == [(mistakes[True], mistakes[False], (70 - mistakes[False]) / 70)]
+
+
+def test_the_rubrics_share_out_the_cycles_from_the_one_after_each_activation(five_runs):
+    stories = truth(five_runs, "half-weak")
+    rubrics = list(five_runs.api.sql("SELECT * FROM rubrics WHERE recording_id = 'half-weak'"))
+    activated = five_runs.read("half-weak")["results"]["first_rubric_cycle"]
+    assert (rubrics[0]["text"], rubrics[0]["last_cycle"]) == ("", activated)
+    assert all(rubric["text"] for rubric in rubrics[1:])
+    cycles = []
+    for rubric in rubrics:
+        decided = stories[rubric["first_cycle"] - 1 : rubric["last_cycle"]]
+        right = sum(story["gold"] == story["final_label"] for story in decided)
+        assert rubric["accuracy"] == right / len(decided)
+        cycles += [story["n"] for story in decided]
+    assert cycles == list(range(1, 141))
+
+
+def test_the_summary_has_the_objective_the_time_and_the_split_of_the_cost(five_runs):
+    document = five_runs.read("weak")
+    cost = document["cost"]
+    (scenario,) = five_runs.read("weak", "fixture.json")["scenarios"].values()
+    seconds = scenario["usage_total"]["wall_clock_seconds"]
+    assert five_runs.rows(
+        "SELECT objective, seconds, decision_usd, optimizer_usd FROM recording_summary"
+        " WHERE id = 'weak'"
+    ) == [("accuracy", seconds, cost["decision_model_usd"], cost["optimizer_usd"])]
+
+
+def import_marks(workspace, id, right, stories=20, **options):
+    """Import stories of which 65% have one label, and the first `right` were answered rightly."""
+    lines = ["id,gold,label"]
+    for n in range(stories):
+        gold = "x" if n % 20 < 13 else "y"
+        lines.append(f"{n},{gold},{gold if n < right else ''}")
+    file = workspace.write(f"{id}.csv", "\n".join(lines))
+    workspace.api.import_predictions(file, id=id, title=id, **options)
+
+
+def test_a_lift_of_five_points_is_found_by_comparing_with_its_decimal(empty_catalog):
+    import_marks(empty_catalog, "a", right=14)
+    query = "SELECT accuracy, majority_baseline FROM window_summary WHERE lift >= 0.05"
+    assert empty_catalog.rows(query) == [(0.7, 0.65)]
+
+
+def test_a_lucky_run_does_not_make_its_setup_the_leader(empty_catalog):
+    for id, right in [("lucky-1", 19), ("lucky-2", 11), ("steady-1", 16), ("steady-2", 17)]:
+        import_marks(empty_catalog, id, right, replicate_of=id[:-2])
+    import_marks(empty_catalog, "single", 15)
+    shutil.copytree(empty_catalog.path / "lucky-1", empty_catalog.path / "lucky-copy")
+    empty_catalog.edit("lucky-copy", lambda recording: recording.update(id="lucky-copy"))
+    query = "SELECT recording_id, rank, runs, setup_accuracy FROM leaderboard ORDER BY rank, 1"
+    assert empty_catalog.rows(query) == [
+        ("steady-1", 1, 2, 0.825),
+        ("steady-2", 1, 2, 0.825),
+        ("lucky-1", 2, 2, 0.75),
+        ("lucky-2", 2, 2, 0.75),
+        ("lucky-copy", 2, 2, 0.75),
+        ("single", 2, 1, 0.75),
+    ]
+
+
+def test_runs_with_the_same_settings_are_ranked_as_one_setup(five_runs):
+    protocol = {"decision_model": "synthetic-weak"}
+    five_runs.add("lucky", five_runs.write_run("lucky", count=140, skill=3, protocol=protocol))
+    rows = {row["recording_id"]: row for row in five_runs.api.sql("SELECT * FROM leaderboard")}
+    assert rows["lucky"]["accuracy"] > rows["strong"]["accuracy"]
+    assert rows["lucky"]["rank"] == rows["weak"]["rank"] > rows["strong"]["rank"]
 
 
 def test_the_leaderboard_ranks_within_each_benchmark(five_runs):
@@ -54,13 +163,15 @@ def test_the_leaderboard_ranks_within_each_benchmark(five_runs):
     assert ranks == {"strong": 1, "middling": 2, "weak": 3, "half-strong": 1, "half-weak": 2}
 
 
-def test_a_label_that_one_recording_revealed_scores_them_all(five_runs):
-    both = predictions(five_runs, "half-strong") + predictions(five_runs, "half-weak")
+def test_a_label_that_one_recording_revealed_scores_them_all(empty_catalog):
+    catalog = copy_released(empty_catalog)
+    both = predictions(catalog, "half") + predictions(catalog, "half-weak")
     gold = {p["id"]: p["gold"] for p in both if p["gold"]}
+    cycles = {p["id"]: p["n"] for p in both}
     wrong = Counter(p["id"] for p in both if p["final_label"] != gold.get(p["id"]))
-    query = "SELECT story_id, wrong FROM story_difficulty WHERE benchmark_id = :benchmark"
-    found = five_runs.rows(query, benchmark=five_runs.read("half-weak")["benchmark"]["id"])
-    assert dict(found) == {story: wrong[story] for story in gold}
+    query = "SELECT story_id, wrong, cycle FROM story_difficulty WHERE benchmark_id = :benchmark"
+    found = catalog.rows(query, benchmark=catalog.read("half")["benchmark"]["id"])
+    assert set(found) == {(story, wrong[story], cycles[story]) for story in gold}
 
 
 def test_a_label_that_is_a_digit_is_found_by_a_number(empty_catalog):
@@ -83,12 +194,12 @@ def test_every_view_works_in_a_plain_sqlite3_shell(five_runs):
         ], view
 
 
-def test_the_ten_documented_questions_have_answers_in_the_demo(empty_catalog):
+def test_the_documented_questions_have_answers_in_the_demo(empty_catalog):
     demo.fill(empty_catalog.api)
     queries = re.findall(
         r"```sql\n(.*?)```", (CHECKOUT / "docs/querying.md").read_text("utf-8"), re.DOTALL
     )
-    assert len(queries) == 10
+    assert len(queries) > 10
     for query in queries:
         rows = empty_catalog.rows(query)
         assert rows, query
@@ -96,11 +207,7 @@ def test_the_ten_documented_questions_have_answers_in_the_demo(empty_catalog):
 
 
 def test_the_leaderboard_tells_apart_what_three_places_cannot(empty_catalog):
-    for name, right in [("a", 1401), ("b", 1400)]:
-        rows = "".join(
-            f"{n},{'x' if n else 'y'},{'x' if 0 < n <= right else ''}\n" for n in range(4000)
-        )
-        file = empty_catalog.write(f"{name}.csv", f"id,gold,label\n{rows}")
-        empty_catalog.api.import_predictions(file, id=name, title=name, window_size=4000)
+    import_marks(empty_catalog, "a", 1401, stories=4000)
+    import_marks(empty_catalog, "b", 1400, stories=4000)
     ranks = empty_catalog.rows("SELECT recording_id, rank, accuracy FROM leaderboard ORDER BY 1")
     assert ranks == [("a", 1, 1401 / 4000), ("b", 2, 1400 / 4000)]
