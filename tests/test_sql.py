@@ -164,8 +164,6 @@ def test_median_and_stdev_of_too_few_numbers_are_null(five_runs):
         five_runs.rows("SELECT median(title) FROM recordings")
 
 
-def test_median_works_over_a_moving_window(five_runs):
-    query = "SELECT median(value) OVER (ROWS 2 PRECEDING) FROM json_each('[5, 1, 9, 2, 2]')"
-    assert five_runs.rows(query) == [(5,), (3,), (5,), (2,), (2,)]
-    empty = "SELECT median(1) OVER (ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING)"
-    assert five_runs.rows(empty) == [(None,)]
+def test_median_over_an_empty_frame_is_refused_and_crashes_nothing(five_runs):
+    query = "SELECT median(1) OVER (ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING)"
+    assert "window function" in five_runs.refused("sql", query)

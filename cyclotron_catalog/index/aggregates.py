@@ -1,12 +1,15 @@
-"""The aggregate functions that `sql` adds to SQLite's. Like those, they skip nulls."""
+"""The aggregate functions that `sql` adds to SQLite's. Like those, they skip nulls.
+
+They are no window functions, because Python's `sqlite3` crashes on one whose first frame is empty.
+"""
 
 import math
 import sqlite3
 from typing import Any
 
 
-class _OverNumbers:
-    """An aggregate of all its numbers at once, which also works as a window function."""
+class _Numbers:
+    """Gathers the values of a group, for an aggregate that needs them all."""
 
     def __init__(self) -> None:
         self.numbers: list[float] = []
@@ -15,19 +18,9 @@ class _OverNumbers:
         if value is not None:
             self.numbers.append(float(value))
 
-    def inverse(self, value: Any) -> None:
-        if value is not None:
-            self.numbers.remove(float(value))
 
-    def value(self) -> float | None:
-        raise NotImplementedError
-
-    def finalize(self) -> float | None:
-        return self.value()
-
-
-class _Median(_OverNumbers):
-    def value(self) -> float | None:
+class _Median(_Numbers):
+    def finalize(self) -> Any:
         count = len(self.numbers)
         if not count:
             return None
@@ -35,10 +28,10 @@ class _Median(_OverNumbers):
         return (self.numbers[(count - 1) // 2] + self.numbers[count // 2]) / 2
 
 
-class _StandardDeviation(_OverNumbers):
+class _StandardDeviation(_Numbers):
     """Of a sample, so it is undefined for fewer than two numbers."""
 
-    def value(self) -> float | None:
+    def finalize(self) -> Any:
         count = len(self.numbers)
         if count < 2 or not all(map(math.isfinite, self.numbers)):
             return None
@@ -47,5 +40,5 @@ class _StandardDeviation(_OverNumbers):
 
 
 def add_aggregates(db: sqlite3.Connection) -> None:
-    db.create_window_function("median", 1, _Median)
-    db.create_window_function("stdev", 1, _StandardDeviation)
+    db.create_aggregate("median", 1, _Median)
+    db.create_aggregate("stdev", 1, _StandardDeviation)
