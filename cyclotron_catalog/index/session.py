@@ -85,6 +85,14 @@ class Session:
             )
         return True
 
+    def move_folder(self, old: str, new: str, changes: Changes) -> None:
+        """Apply `changes` inside a recording's folder `old`, and rename that, as one change."""
+        self._require_changeable([old, new])
+        protect_line_endings(self.root, self._index.warn)
+        steps = [*journal.plan(self.root, changes), journal.Move(old, None, None, to=new)]
+        journal.commit(self.root, steps, changes)
+        self.refresh(Scope(documents_of=[old, new]))
+
     def reindex(self, *, rebuild: bool) -> Reindexed:
         """Make the index anew from the files, and say what differed.
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Table, bindparam, select
 from sqlalchemy.dialects import sqlite
 
 from cyclotron_catalog.domain.fixture import Scenario
-from cyclotron_catalog.domain.lifecycle import Fault
+from cyclotron_catalog.domain.lifecycle import LOST_DOCUMENT, Fault
 from cyclotron_catalog.domain.names import FIXTURE, PINNED_FILES, PREDICTIONS, PRIVATE, RECORDING
 from cyclotron_catalog.index import rows, tables
 from cyclotron_catalog.index.freshness import LOST, STORY_TABLES
@@ -24,11 +24,6 @@ from cyclotron_catalog.store.layout import Unit, UnitKind
 _ROWS_PER_FLUSH = 5000
 _UNITS_PER_STEP = 25
 _UPDATE = tables.recordings.update().filter_by(id=bindparam("name"))
-_LOST_DOCUMENT = Fault(
-    RECORDING,
-    "is missing beside the recording's other files",
-    "restore it from git, or delete the folder",
-)
 
 
 def store(
@@ -117,7 +112,7 @@ class _Writer:
                 faults += self._add_stories(folder)
         self._add_problems(name, faults)
         self._add_files(files, unit.files if whole else [document])
-        if fault is _LOST_DOCUMENT:
+        if fault is LOST_DOCUMENT:
             self._add([(tables.files, [(document, LOST, "missing")])])
 
     def flush(self) -> None:
@@ -209,7 +204,7 @@ def _opened(files: Snapshot, name: str) -> tuple[Folder | None, Fault | None]:
         except FaultError as error:
             return None, error.fault
     if any(files.exists(f"{name}/{pinned}") for pinned in PINNED_FILES):
-        return None, _LOST_DOCUMENT
+        return None, LOST_DOCUMENT
     return None, None
 
 

@@ -14,7 +14,7 @@ from cyclotron_catalog.domain.fixture import (
     parse_predictions,
 )
 from cyclotron_catalog.domain.impossible import possible_view
-from cyclotron_catalog.domain.lifecycle import Fault, publishing_gaps
+from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import (
     FIXTURE,
     PREDICTIONS,
@@ -138,13 +138,6 @@ class Folder:
             except FaultError as error:
                 faults.append(error.fault)
         return faults
-
-    def publishing_faults(self) -> list[Fault]:
-        return [
-            *publishing_gaps(self.recording),
-            *self.impossible,
-            *self.pin_faults(),
-        ]
 
     def rewritten(self, document: Document) -> dict[str, bytes]:
         """The change that stores `document`. An equal one is no change, however it is laid out."""
