@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import click
@@ -10,6 +11,7 @@ import click
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.cli.options import example, format_option, with_catalog
 from cyclotron_catalog.cli.output import emit_result, emit_rows, note, say
+from cyclotron_catalog.cli.wording import worded
 
 if TYPE_CHECKING:
     from cyclotron_catalog.domain.trials import Run
@@ -29,11 +31,14 @@ _COLUMNS = (
 
 
 def emit_run(run: "Run", format: str) -> None:
+    """Print a run. A trial's CSV has a row for each configuration."""
     from msgspec import to_builtins
 
-    from cyclotron_catalog.presentation.trials import run_blocks
+    from cyclotron_catalog.presentation.ledger import run_blocks
 
-    emit_result(format, to_builtins(run), run_blocks(run), (run.result or {}).get("configurations"))
+    blocks = (worded(block) if isinstance(block, str) else block for block in run_blocks(run))
+    records = run.trial_result["configurations"] if run.trial_result else None
+    emit_result(format, to_builtins(run), blocks, records)
 
 
 @contextmanager
@@ -59,15 +64,11 @@ def ledger() -> None:
 @with_catalog
 def list_runs(catalog: Catalog, collection: str | None, limit: int | None, format: str) -> None:
     """List the runs, newest first."""
-    from cyclotron_catalog.presentation.trials import ledger_table
+    from cyclotron_catalog.presentation.ledger import ledger_table
 
-    runs = catalog.trials.ledger(collection, limit=limit)
-    emit_rows(
-        format,
-        _COLUMNS,
-        ([getattr(run, column) for column in _COLUMNS] for run in runs),
-        ledger_table(runs),
-    )
+    runs = catalog.trials.ledger(collection, limit=limit, results=False)
+    rows = map(attrgetter(*_COLUMNS), runs)
+    emit_rows(format, _COLUMNS, rows, ledger_table(runs))
 
 
 @ledger.command("show", epilog=example("ledger show 20270102-093000-4f2a1c --format json"))
@@ -85,11 +86,10 @@ def show_run(catalog: Catalog, run_id: str, format: str) -> None:
 def cancel(catalog: Catalog, run_id: str) -> None:
     """Cancel a queued run, or stop a running one after its batch."""
     run = catalog.trials.cancel(run_id)
-    say(
-        f"{run.id} is cancelled"
-        if run.status == "cancelled"
-        else f"{run.id} will stop after its current batch"
-    )
+    if run.status == "cancelled":
+        say(f"{run.id} is cancelled")
+    else:
+        say(f"{run.id} will stop after its current batch")
 
 
 @click.command(epilog=example("runner --once"))
@@ -101,6 +101,6 @@ def runner(catalog: Catalog, once: bool) -> None:
     """Execute queued runs, one at a time."""
     with cancellable():
         if not once:
-            catalog.trials.run_forever(note)
+            catalog.trials.run_forever(lambda message: note(worded(message)))
         run = catalog.trials.run_next()
-        say(run.ending if run else "No queued run can start.")
+        say(worded(run.ending) if run else "No queued run can start.")

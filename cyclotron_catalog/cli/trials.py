@@ -8,17 +8,17 @@ from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.cli.ledger import cancellable, emit_run
 from cyclotron_catalog.cli.options import example, format_option, stacked, with_catalog
 from cyclotron_catalog.cli.output import emit_result
+from cyclotron_catalog.cli.wording import worded
 from cyclotron_catalog.domain.names import DEFAULT_MAX_VERDICTS, DEFAULT_SAMPLE
 from cyclotron_catalog.errors import CatalogError
 
 if TYPE_CHECKING:
     from cyclotron_catalog.domain.trials import Run
-    from cyclotron_catalog.trials.api import Preview
+    from cyclotron_catalog.trials.worker import Preview
 
 _CONFIG = "engine=tfidf,preset=words,columns=title+text,floor=0.6"
 _run_options = stacked(
     click.option("--queue", is_flag=True, help="Leave the run for `runner`."),
-    click.option("--worker", default="decide", show_default=True, help="The worker's name."),
     format_option(),
 )
 
@@ -32,8 +32,9 @@ def _emit_outcome(run: "Run", format: str) -> None:
 def _emit_preview(preview: "Preview", format: str) -> None:
     from cyclotron_catalog.presentation.trials import configuration
 
+    unsaved = "" if preview.saved else " (not saved)"
     lines = [
-        f"settings of {preview.collection}{'' if preview.saved else ' (not saved)'}: {configuration(preview.settings)}",
+        f"settings of {preview.collection}{unsaved}: {configuration(preview.settings)}",
         f"pending: {preview.pending}",
     ]
     if preview.outdated:
@@ -43,7 +44,7 @@ def _emit_preview(preview: "Preview", format: str) -> None:
     if preview.lacking:
         lines.append(f"undecided, but these settings cannot read them: {preview.lacking}")
     if preview.obstacle:
-        lines.append(f"the worker cannot run yet: {preview.obstacle}")
+        lines.append(f"the worker cannot run yet: {worded(preview.obstacle)}")
     emit_result(format, preview, ["\n".join(lines)])
 
 
@@ -73,6 +74,12 @@ def trial() -> None:
 )
 @click.option(
     "--seed", type=int, default=0, show_default=True, help="Seeds the draw and the folds."
+)
+@click.option(
+    "--target",
+    type=float,
+    metavar="SHARE",
+    help="Find the lowest floor that keeps this agreement among the answered, such as 0.95.",
 )
 @_run_options
 @with_catalog
@@ -107,10 +114,10 @@ def worker() -> None:
 @with_catalog
 def settings(catalog: Catalog, name: str, config: str | None, format: str) -> None:
     """Show or set a collection's settings."""
-    _emit_preview(
-        catalog.trials.save_settings(name, config) if config else catalog.trials.preview(name),
-        format,
-    )
+    if config:
+        _emit_preview(catalog.trials.save_settings(name, config), format)
+    else:
+        _emit_preview(catalog.trials.preview(name), format)
 
 
 @worker.command(epilog=example("worker preview backlog --config preset=chars"))

@@ -1,199 +1,252 @@
-"""Collections, trials and worker runs, in words and tables. A trial's table names no winner."""
+"""A trial's result, in words and tables. It names no winner."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
-from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.trials import Run
+from cyclotron_catalog.domain.trials import (
+    MIN_VERDICTS,
+    FloorFigures,
+    MeasuredConfiguration,
+    StoredRate,
+    TrialResult,
+)
 from cyclotron_catalog.presentation import blocks as say
 from cyclotron_catalog.presentation.blocks import MISSING, Block, Table
+from cyclotron_catalog.trials.configuration import field_text
+
+FLOOR_AND_COVERAGE = (
+    "An answer is kept only if its score is above the floor, and the other stories go to people. "
+    "Coverage is the share that gets a label."
+)
+
+_LEADING_FIELDS = ("engine", "preset")
+_TIME_UNITS = {"h": 3600, "min": 60, "s": 1}
+
+RowHeads = Mapping[int, list[str]]
+"""The first two cells of each configuration's rows, by its number."""
 
 
-def configuration(settings: Mapping[str, Any]) -> str:
-    """As --config takes it."""
-    leading = ("engine", "preset")
-    ordered = sorted(settings, key=lambda field: (field not in leading, field == "floor", field))
-    fields = {
-        field: "+".join(settings[field]) if field == "columns" else settings[field]
-        for field in ordered
-    }
-    return ",".join(f"{field}={say.text(value)}" for field, value in fields.items() if value != "")
+def configuration(settings: Mapping[str, object]) -> str:
+    """Write settings as a configuration is typed."""
+    ordered = sorted(settings, key=lambda f: (f not in _LEADING_FIELDS, f == "floor", f))
+    written = {field: field_text(settings[field]) for field in ordered}
+    return ",".join(f"{field}={value}" for field, value in written.items() if value)
 
 
 def provenance(counts: Mapping[str, int]) -> str:
+    """Say where the verdicts came from, a line for each source."""
     return "\n".join(f"Labels of {count} verdicts: {source}" for source, count in counts.items())
 
 
 def duration(seconds: float | None) -> str:
+    """Write a time in the largest unit that it fills."""
     if seconds is None:
         return MISSING
-    for unit, size in [("h", 3600), ("min", 60), ("s", 1)]:
+    for unit, size in _TIME_UNITS.items():
         if seconds >= size:
             return f"{seconds / size:.1f} {unit}"
     return f"{seconds * 1000:.3g} ms"
 
 
-def ledger_table(runs: Sequence[Run]) -> Table:
-    rows = [
-        [
-            r.id,
-            r.kind,
-            r.collection,
-            r.trigger,
-            r.status,
-            progress(r),
-            duration(r.duration_ms and r.duration_ms / 1000),
-        ]
-        for r in runs
-    ]
-    return Table(
-        "", ["id", "kind", "collection", "trigger", "status", "progress", "took"], rows, "<<<<<>"
-    )
+def trial_blocks(result: TrialResult) -> Iterator[Block]:
+    """The conclusion, and then the figures. A row holds the settings that set it apart."""
+    configurations = result["configurations"]
+    shared = _shared_settings(configurations)
+    heads = {}
+    for measured in configurations:
+        own = {field: value for field, value in measured["settings"].items() if field not in shared}
+        heads[measured["number"]] = [str(measured["number"]), configuration(own)]
 
-
-def progress(run: Run) -> str:
-    return MISSING if run.total is None else f"{run.done}/{run.total}"
-
-
-def run_blocks(run: Run) -> Iterator[Block]:
-    yield f"{run.kind} {run.id} on {run.collection}: {run.status}"
-    if run.status == "queued":
-        yield "It waits for `runner`."
-    elif run.status == "running":
-        yield f"Answered so far: {progress(run)}"
-    yield from outcome(run)
-    if run.trial and run.result:
-        yield f"To choose configuration N: `trial use {run.id} N`."
-
-
-def outcome(run: Run) -> Iterator[Block]:
-    if run.error:
-        yield run.error + (
-            f" (fingerprint {run.error_fingerprint})" if run.error_fingerprint else ""
-        )
-    if run.result and run.trial:
-        yield from _trial(run.result)
-    elif not run.result and not run.trial and run.done and run.finished_at:
-        yield "The decisions that it made are kept; `worker run` decides the rest."
-    elif run.result:
-        yield (
-            f"{run.result['decided']} stories decided under {configuration(run.result['settings'])}; "
-            f"it abstained on {run.result['abstained']}, which go to the review queue."
-        )
-
-
-def _trial(result: Document) -> Iterator[Block]:
-    measured = result["configurations"]
-    numbered = [[str(c["number"]), configuration(c["settings"])] for c in measured]
-    yield Table("Configurations", ["N", "settings"], numbered, "><")
-    if result["verdict_ids"]:
-        yield from _on_verdicts(result)
-    else:
-        yield "There are no verdicts yet, so there is no agreement to measure."
+    yield result.get("conclusion") or _without_conclusion(result)
+    if any(measured["verdicts"] for measured in configurations):
+        yield _agreement(result, heads)
+        yield from _per_label(result, heads)
+        yield from _floors(result)
+        yield from _tests(result)
     if result["sample_ids"]:
-        yield from _on_sample(result)
-    else:
-        yield "No undecided story was sampled, so there is nothing to project."
-    if reasons := [f"Configuration {c['number']}: {c['reason']}." for c in measured if c["reason"]]:
-        yield "\n".join(reasons)
-
-
-def _on_verdicts(result: Document) -> Iterator[Block]:
-    measured, drawn = result["configurations"], len(result["verdict_ids"])
-    rows = [
-        [
-            str(c["number"]),
-            say.rate((c["agreed"], c["verdicts"], c["agreement"], c["agreement_interval"])),
-            say.percent(c["coverage"]),
-            say.percent(c["answered_agreement"]),
-            say.decimal(c["macro_f1"]),
-            str(c["lacking"]),
-        ]
-        for c in measured
-    ]
-    headings = [
-        "N",
-        "agreement (95% interval)",
-        "coverage",
-        "among the answered",
-        "macro F1",
-        "not read",
-    ]
-    most = max(c["verdicts"] for c in measured) or drawn
-    up_to = "up to " * any(0 < c["verdicts"] < most for c in measured)
-    yield Table(
-        f"On the verdicts: agreement on {up_to}{most} recorded decisions", headings, rows, ">"
-    )
-    notes = [
-        "These are the stories that people happened to decide, not a random sample of the collection."
-    ]
-    baseline = say.percent(result["majority_baseline"])
-    notes.append(f"Always giving the commonest verdict would agree on {baseline} of all {drawn}.")
-    if drawn < result["verdicts_total"]:
-        notes.append(
-            f"They were drawn from {result['verdicts_total']} verdicts (seed {result['seed']})."
-        )
-    notes.append(provenance(result["provenance"]))
-    if result["conflicts"]:
-        notes.append(
-            f"Sources conflict on {result['conflicts']} verdicts; the column wins, then the newest recording."
-        )
-    if result["outside_labels"]:
-        notes.append(
-            f"{result['outside_labels']} verdicts are outside the active labels, and count as misses."
-        )
-    if len({c["settings"]["floor"] for c in measured}) > 1:
-        notes.append(
-            "Different floors are not tested: weigh coverage against agreement among the answered."
-        )
+        yield _on_sample(result, heads)
+    notes = [*_verdict_notes(result), *_sample_notes(result)]
+    if common := configuration(shared):
+        notes.insert(0, f"Every configuration has {common}.")
     yield "\n".join(notes)
-    if result["tests"]:
-        tests = [
+
+
+def _shared_settings(configurations: Sequence[MeasuredConfiguration]) -> dict[str, object]:
+    """The fields on which all agree. If that is every field, the rows keep them."""
+    first, *others = [measured["settings"] for measured in configurations]
+    shared = dict(first)
+    for other in others:
+        shared = {field: value for field, value in shared.items() if other.get(field) == value}
+    return {} if shared == first else shared
+
+
+def _without_conclusion(result: TrialResult) -> str:
+    """Open a result that was stored without its conclusion."""
+    lines = [f"The trial drew {len(result['verdict_ids']) or 'no'} verdicts."]
+    for measured in result["configurations"]:
+        if measured["reason"]:
+            lines.append(f"Configuration {measured['number']}: {measured['reason']}.")
+    return "\n".join(lines)
+
+
+def _agreement(result: TrialResult, heads: RowHeads) -> Table:
+    rows = []
+    for measured in result["configurations"]:
+        agreement = StoredRate(
+            k=measured["agreed"] or 0,
+            n=measured["verdicts"],
+            value=measured["agreement"],
+            interval=measured["agreement_interval"],
+        )
+        rows.append(
             [
-                *(str(t[key]) for key in ("a", "b", "scored", "only_a", "only_b")),
-                say.points(t["difference"]),
-                say.point_range(t["interval"]),
-                say.p_value(t["p"]),
-                say.p_value(t["p_holm"]),
+                *heads[measured["number"]],
+                _rate(agreement),
+                say.percent(measured["coverage"]),
+                say.percent(measured["answered_agreement"]),
+                say.decimal(measured["macro_f1"]),
+                str(measured["lacking"]),
             ]
-            for t in result["tests"]
+        )
+    scored = {measured["verdicts"] for measured in result["configurations"]} - {0}
+    amount = f"up to {max(scored)}" if len(scored) > 1 else str(max(scored))
+    headings = ["N", "settings", "agreement (95% interval)", "coverage", "among the answered"]
+    headings += ["macro F1", "not read"]
+    return Table(
+        f"On the verdicts: agreement on {amount} recorded decisions", headings, rows, "><>"
+    )
+
+
+def _per_label(result: TrialResult, heads: RowHeads) -> Iterator[Table]:
+    headings = ["N", "settings", "label", "recall", "precision", "mislabelled", "to people"]
+    target = result.get("target")
+    if target:
+        headings.append(f"floor for {target * 100:g}%")
+    rows = []
+    for measured in result["configurations"]:
+        for label, figures in measured.get("per_label", {}).items():
+            row = [
+                *heads[measured["number"]],
+                label,
+                _rate(figures["recall"]),
+                _rate(figures["precision"]),
+                str(figures["mislabelled"]),
+                str(figures["left_to_people"]),
+            ]
+            if target:
+                row.append(say.text(figures["safe_floor"]))
+            rows.append(row)
+    if rows:
+        title = "By label: recall is of its verdicts, and precision of the answers that give it"
+        yield Table(title, headings, rows, "><<>")
+
+
+def _floors(result: TrialResult) -> Iterator[Table]:
+    """A table for each engine's answers, which configurations of different floors share."""
+    shown = []
+    for measured in result["configurations"]:
+        but_for_floor = {f: value for f, value in measured["settings"].items() if f != "floor"}
+        floors = _telling_floors(measured)
+        if len(floors) < 2 or but_for_floor in shown:
+            continue
+        shown.append(but_for_floor)
+        rows = [
+            [
+                say.text(figures["floor"]),
+                say.percent(figures["coverage"]),
+                _rate(figures["answered_agreement"]),
+                say.percent(figures["abstention_rate"]),
+                _counted(figures["mislabelled"]),
+            ]
+            for figures in floors
         ]
-        headings = ["a", "b", "scored", "only a", "only b", "a - b", "95% interval", "p", "Holm p"]
-        yield Table("Exact McNemar tests between equal floors, in points", headings, tests, ">")
+        headings = ["floor", "coverage", "among the answered", "undecided to people", "mislabelled"]
+        title = f"Other floors for {measured['number']}: {configuration(but_for_floor)}"
+        yield Table(title, headings, rows, ">>>><")
 
 
-def _on_sample(result: Document) -> Iterator[Block]:
+def _telling_floors(measured: MeasuredConfiguration) -> list[FloorFigures]:
+    """The floors that answer some verdicts, and fewer than the floor before."""
+    by_coverage: dict[float, FloorFigures] = {}
+    for figures in measured.get("floors", []):
+        if figures["coverage"]:
+            by_coverage.setdefault(figures["coverage"], figures)
+    return list(by_coverage.values())
+
+
+def _tests(result: TrialResult) -> Iterator[Table]:
     rows = [
         [
-            str(c["number"]),
-            say.percent(c["abstention_rate"]),
-            say.percent(c["largest_share"]),
-            say.decimal(c["entropy_bits"]),
-            duration(c["seconds_per_story"]),
-            str(c["pending"]),
-            duration(c["projected_hours"] and c["projected_hours"] * 3600),
-            ", ".join(f"{label} {count}" for label, count in c["distribution"].items()) or MISSING,
+            *map(str, (test["a"], test["b"], test["scored"], test["only_a"], test["only_b"])),
+            say.points(test["difference"]),
+            say.point_range(test["interval"]),
+            say.p_value(test["p"]),
+            say.p_value(test["p_holm"]),
         ]
-        for c in result["configurations"]
+        for test in result["tests"]
     ]
-    title = f"On {len(result['sample_ids'])} of the {result['scope']} undecided stories (seed {result['seed']})"
-    headings = [
-        "N",
-        "abstains",
-        "largest share",
-        "entropy, bits",
-        "a story",
-        "pending",
-        "projected",
-        "distribution",
-    ]
-    yield Table(title, headings, rows, ">>>>>>><")
-    unread = [
-        f"{c['lacking_undecided']} for {c['number']}"
-        for c in result["configurations"]
-        if c["lacking_undecided"]
-    ]
-    if unread:
-        yield f"Undecided stories that a configuration cannot read, and would leave to people: {', '.join(unread)}."
-    if any(c["seconds_per_story"] for c in result["configurations"]):
-        yield f"Projections leave out fitting, and the {duration(result['load_seconds'])} that loading took."
+    if rows:
+        headings = ["a", "b", "scored", "only a", "only b", "a - b", "95% interval", "p", "Holm p"]
+        yield Table("Exact McNemar tests between equal floors, in points", headings, rows, ">")
+
+
+def _on_sample(result: TrialResult, heads: RowHeads) -> Table:
+    rows = []
+    for measured in result["configurations"]:
+        hours = measured["projected_hours"]
+        rows.append(
+            [
+                *heads[measured["number"]],
+                say.percent(measured["abstention_rate"]),
+                say.percent(measured["largest_share"]),
+                say.decimal(measured["entropy_bits"]),
+                duration(measured["seconds_per_story"]),
+                str(measured["pending"]),
+                duration(None if hours is None else hours * 3600),
+                _counted(measured["distribution"]),
+            ]
+        )
+    drawn = len(result["sample_ids"])
+    title = f"On {drawn} of the {result['scope']} undecided stories (seed {result['seed']})"
+    headings = ["N", "settings", "abstains", "largest share", "entropy, bits", "a story"]
+    headings += ["pending", "projected", "distribution"]
+    return Table(title, headings, rows, "><>>>>>><")
+
+
+def _verdict_notes(result: TrialResult) -> Iterator[str]:
+    drawn = len(result["verdict_ids"])
+    if not drawn:
+        return
+    yield FLOOR_AND_COVERAGE
+    yield "The verdicts are on stories that people happened to decide, and are no random sample."
+    if drawn >= MIN_VERDICTS:
+        baseline = say.percent(result["majority_baseline"])
+        yield f"Always giving the commonest verdict would agree on {baseline} of all {drawn}."
+    if drawn < result["verdicts_total"]:
+        yield f"They were drawn from {result['verdicts_total']} verdicts (seed {result['seed']})."
+    yield provenance(result["provenance"])
+    if conflicts := result["conflicts"]:
+        yield f"Sources conflict on {conflicts} verdicts; people win, then the latest recording."
+    if outside := result["outside_labels"]:
+        yield f"{outside} verdicts are outside the active labels, and count as misses."
+    if len({measured["settings"]["floor"] for measured in result["configurations"]}) > 1:
+        yield "Different floors are not tested: weigh coverage against the answers' agreement."
+
+
+def _sample_notes(result: TrialResult) -> Iterator[str]:
+    configurations = result["configurations"]
+    if not result["sample_ids"]:
+        yield "No undecided story was sampled, so there is nothing to project."
+    for measured in configurations:
+        if unread := measured["lacking_undecided"]:
+            yield f"Configuration {measured['number']} cannot read {unread} undecided stories."
+    if any(measured["seconds_per_story"] for measured in configurations):
+        loading = duration(result["load_seconds"])
+        yield f"Projections leave out fitting, and the {loading} that loading took."
+
+
+def _rate(rate: StoredRate) -> str:
+    return say.rate((rate["k"], rate["n"], rate["value"], rate["interval"]))
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{label} {count}" for label, count in counts.items() if count) or MISSING

@@ -1,4 +1,4 @@
-"""`Catalog.trials`. What writes to the ledger is imported when it is needed, so that reading stays quick."""
+"""`Catalog.trials`. What writes to the ledger is imported when needed, so reading stays quick."""
 
 from __future__ import annotations
 
@@ -7,67 +7,40 @@ import sqlite3
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.names import DEFAULT_MAX_VERDICTS, DEFAULT_SAMPLE, Document, valid_id
-from cyclotron_catalog.domain.trials import LIVE, Run
-from cyclotron_catalog.errors import (
-    CatalogError,
-    InputError,
-    NotFoundError,
-    RefusedError,
-    StorageError,
-)
+from cyclotron_catalog.domain.trials import WORKER, Run, TrialRequest
+from cyclotron_catalog.errors import CatalogError, InputError, NotFoundError, RefusedError
+from cyclotron_catalog.index import ledger_queries
 from cyclotron_catalog.index.access import Index
-from cyclotron_catalog.index.freshness import EVERYTHING
+from cyclotron_catalog.index.freshness import EVERYTHING, Scope
+from cyclotron_catalog.index.ledger_queries import LEDGER_FILES
 from cyclotron_catalog.store import layout, trial_files
 from cyclotron_catalog.store.files import Snapshot
-from cyclotron_catalog.trials import collection, engines, history
-from cyclotron_catalog.trials.backlog import Backlog, known_collection, summaries
+from cyclotron_catalog.trials import collection, worker
+from cyclotron_catalog.trials.backlog import known_collection, summaries
 from cyclotron_catalog.trials.configuration import Config, resolve
-from cyclotron_catalog.trials.decider import Decider
-from cyclotron_catalog.trials.trial import run_trial
-from cyclotron_catalog.trials.worker import require_ready, run_worker
+from cyclotron_catalog.trials.deciders import read_deciders, require_installed
+from cyclotron_catalog.trials.design import TrialDesign
+from cyclotron_catalog.trials.worker import Preview
 
 if TYPE_CHECKING:
-    from filelock import BaseFileLock
-
     from cyclotron_catalog.index.session import Session
 
 T = TypeVar("T")
 
-DECIDE = "decide"
-TRIALS = {DECIDE: run_trial}
-"""The workers that can be trialled, each with its executor."""
 MAX_CONFIGURATIONS = 50
 _POLL_S = 0.5
 
 
-class Preview(NamedTuple):
-    collection: str
-    settings: Document
-    saved: bool
-    """Whether `settings` are the collection's saved settings."""
-    pending: int
-    outdated: int
-    """Decisions from a fit on older verdicts, which `refit` redoes."""
-    lacking: int
-    """Undecided stories that the configuration cannot read."""
-    obstacle: str | None
-    """Why the worker could not run under these settings now."""
-
-
-def require_worker(worker: str) -> None:
-    if worker not in TRIALS:
-        raise InputError(
-            f"the worker {worker!r} cannot be trialled or run; the workers are: {', '.join(TRIALS)}"
-        )
-
-
 class Trials:
+    """A catalog's collections, with their trials, their worker and the ledger of both."""
+
     def __init__(self, index: Index) -> None:
-        self._index, self._root = index, index.root
+        self._index = index
+        self._root = index.root
 
     def add_collection(
         self,
@@ -101,35 +74,32 @@ class Trials:
             EVERYTHING, lambda db: summaries(db, name and known_collection(self._root, name))
         )
 
-    def preview(self, name: str, config: Config | None = None, *, worker: str = DECIDE) -> Preview:
-        """The settings that `config` resolves to, and what would be pending under them. Writes nothing."""
-        (decider,) = self._deciders(name, [config], worker)
-        backlog, settings, (pending, outdated) = (
-            decider.backlog,
-            decider.configuration.settings,
-            decider.work,
-        )
-        lacking = len(backlog.undecided) - len(decider.candidates)
-        saved, obstacle = settings == backlog.saved.get(worker), decider.obstacle(decider.lessons)
-        return Preview(name, settings, saved, len(pending), len(outdated), lacking, obstacle)
+    def preview(self, name: str, config: Config | None = None) -> Preview:
+        """Resolve `config`, and count what would be pending under it. This writes nothing."""
+        (decider,) = read_deciders(self._index, name, [config])
+        return worker.preview(decider)
 
-    def save_settings(self, name: str, config: Config, *, worker: str = DECIDE) -> Preview:
-        """Save what `config` resolves to. The pending count is read after the save."""
-        return self._save(name, config, worker, exact=False)
+    def save_settings(self, name: str, config: Config) -> Preview:
+        """Change the fields of the saved settings that `config` gives."""
+        read_deciders(self._index, name, [config])  # refuses what cannot be applied
+        return self._save(name, config, exact=False)
 
     def use(self, run_id: str, number: int) -> Preview:
         """Save the trial's configuration `number`, counted from 1, as its collection's settings."""
         run = self.run(run_id)
-        if not run.trial or not run.result:
+        if not run.trial_result:
             raise RefusedError(
                 f"{run_id} is not a trial with a result: it is a {run.status} {run.kind}"
             )
-        measured = run.result["configurations"]
+        measured = run.trial_result["configurations"]
         if not 1 <= number <= len(measured):
             raise InputError(
                 f"the trial {run_id} has the configurations 1 to {len(measured)}, not {number}"
             )
-        return self._save(run.collection, measured[number - 1]["settings"], run.worker, exact=True)
+        settings = measured[number - 1]["settings"]
+        (decider,) = read_deciders(self._index, run.collection, [settings], exact=True)
+        worker.require_ready(decider)
+        return self._save(run.collection, settings, exact=True)
 
     def run_trial(
         self,
@@ -139,188 +109,147 @@ class Trials:
         sample: int = DEFAULT_SAMPLE,
         max_verdicts: int = DEFAULT_MAX_VERDICTS,
         seed: int = 0,
+        target: float | None = None,
         queue: bool = False,
         trigger: str = "python",
-        worker: str = DECIDE,
     ) -> Run:
-        """Measure `configs`, or else the saved settings, as one run. With `queue`, leave that run for a runner."""
-        if sample < 0 or max_verdicts < 1:
-            raise InputError("--sample must be 0 or more, and --max-verdicts 1 or more")
+        """Measure `configs`, or else the saved settings, as one run.
+
+        With a `target`, find the lowest floor that keeps that agreement among the answered. With
+        `queue`, leave the run for a runner.
+        """
+        from cyclotron_catalog.trials import ledger, submitting
+
         listed: Sequence[Config] = [configs] if isinstance(configs, str | Mapping) else configs
-        if len(listed) > MAX_CONFIGURATIONS:
-            raise InputError(f"a trial takes up to {MAX_CONFIGURATIONS} configurations")
-        deciders = self._deciders(name, listed or [None], worker)
-        request = {"sample": sample, "max_verdicts": max_verdicts, "seed": seed}
-        return self._submit(deciders, request, worker, trial=True, trigger=trigger, queue=queue)
+        _check_trial(len(listed), sample, max_verdicts, target)
+        deciders = read_deciders(self._index, name, listed or [None])
+        require_installed(deciders)
+        request = TrialRequest(
+            configurations=[decider.configuration.settings for decider in deciders],
+            sample=sample,
+            max_verdicts=max_verdicts,
+            seed=seed,
+            target=target,
+        )
+        design = TrialDesign(deciders, request)
+        design.require_measurable()
+        for caution in design.cautions():
+            self._index.warn(caution)
+        run = ledger.new_run(name, dict(request), trial=True, trigger=trigger)
+        return submitting.submit(self._index, run, design, queue=queue)
 
     def run_worker(
         self,
         name: str,
         *,
         refit: bool = False,
+        shown: Preview | None = None,
         queue: bool = False,
         trigger: str = "python",
-        worker: str = DECIDE,
     ) -> Run:
-        """Decide the pending stories under the saved settings. `refit` also redoes those from an older fit."""
-        deciders = self._deciders(name, [None], worker)
-        require_ready(deciders[0])
-        return self._submit(
-            deciders, {"refit": refit}, worker, trial=False, trigger=trigger, queue=queue
-        )
+        """Decide the pending stories under the saved settings.
+
+        `refit` also redoes the decisions from an older fit. Given the preview that somebody was
+        `shown`, the run is refused if the settings have changed or there is more to decide.
+        """
+        from cyclotron_catalog.trials import ledger, submitting
+
+        (decider,) = read_deciders(self._index, name, [None])
+        if shown:
+            worker.require_as_shown(decider, shown, refit=refit)
+        worker.require_ready(decider)
+        require_installed([decider])
+        request = {"configurations": [decider.configuration.settings], "refit": refit}
+        run = ledger.new_run(name, request, trial=False, trigger=trigger)
+        return submitting.submit(self._index, run, decider, queue=queue)
 
     def run_next(self) -> Run | None:
-        """Execute the oldest queued run, as `runner --once` does. None if there is nothing to claim."""
-        if not self._index.read(history.SCOPE, lambda db: history.runs(db, f"status IN {LIVE}")):
+        """Execute the oldest queued run, as `runner --once` does. None if none can start."""
+        if not self._index.read(LEDGER_FILES, ledger_queries.live_runs):
             return None
-        from cyclotron_catalog.trials.ledger import claim_next
+        from cyclotron_catalog.trials import submitting
 
-        self._require_writable()
-        claimed = self._index.write("runner", history.SCOPE, claim_next)
-        return self._execute(*claimed) if claimed else None
+        return submitting.run_next(self._index)
 
     def run_forever(self, tell: Callable[[str], None]) -> NoReturn:
-        """Execute runs as they are queued, one at a time, until interrupted. `tell` hears how each ended.
+        """Execute runs as they are queued, until interrupted. `tell` hears how each ended.
 
         A fault, such as a lost lease or a full disk, is told once and waited out.
         """
         last_fault = None
         while True:
+            run = None
             try:
-                run, last_fault = self.run_next(), None
+                run = self.run_next()
+                last_fault = None
             except NotFoundError:
                 raise
             except CatalogError as error:
                 if str(error) != last_fault:
                     tell(f"warning: {error}")
-                run, last_fault = None, str(error)
+                last_fault = str(error)
             if run:
                 tell(run.ending)
             else:
                 time.sleep(_POLL_S)
 
-    def ledger(self, collection: str | None = None, *, limit: int | None = None) -> list[Run]:
-        """Trials and worker runs, newest first."""
-        condition = (
-            "collection = coalesce(?, collection) ORDER BY created_at DESC LIMIT coalesce(?, -1)"
+    def ledger(
+        self, collection: str | None = None, *, limit: int | None = None, results: bool = True
+    ) -> list[Run]:
+        """List trials and worker runs, newest first. Without `results`, each `result` is None."""
+        runs = self._read_ledger(
+            lambda db: ledger_queries.newest_runs(db, collection, limit, results=results)
         )
-        runs = self._ledger(lambda db: history.runs(db, condition, collection, limit))
         if collection is not None and not runs:
             known_collection(self._root, collection)
         return runs
 
+    def live_runs(self) -> list[Run]:
+        """List the queued and running runs, oldest first."""
+        return self._read_ledger(ledger_queries.live_runs)
+
     def run(self, run_id: str) -> Run:
-        return self._ledger(lambda db: history.find(db, run_id))
+        """Read one run, with its result."""
+        return self._read_ledger(lambda db: ledger_queries.existing_run(db, run_id))
 
     def cancel(self, run_id: str) -> Run:
-        """A queued run ends at once. A running one ends after its current batch."""
-        from cyclotron_catalog.trials.ledger import cancel
-
-        return self._index.write(
-            f"ledger cancel {run_id}", history.SCOPE, lambda session: cancel(session, run_id)
-        )
-
-    def _ledger(self, query: Callable[[sqlite3.Connection], T]) -> T:
-        running = self._index.read(history.SCOPE, lambda db: history.runs(db, "status = 'running'"))
-        if running and layout.is_writable(self._root):
-            from cyclotron_catalog.trials.ledger import close_abandoned
-
-            self._index.write("ledger", history.SCOPE, close_abandoned)
-        return self._index.survey(history.SCOPE, query)
-
-    def _save(self, name: str, config: Config, worker: str, *, exact: bool) -> Preview:
-        def work(session: Session) -> None:
-            (decider,) = self._resolved(session.db, name, [config], worker, exact)
-            saved = decider.backlog.saved | {worker: decider.configuration.settings}
-            session.commit({trial_files.path_of(name, layout.SETTINGS): encoding.pretty(saved)})
-
-        self._index.write(f"worker settings {name}", EVERYTHING, work)
-        return self.preview(name, worker=worker)
-
-    def _deciders(
-        self, name: str, configs: Sequence[Config | None], worker: str, exact: bool = False
-    ) -> list[Decider]:
-        deciders = self._index.survey(
-            EVERYTHING, lambda db: self._resolved(db, name, configs, worker, exact)
-        )
-        for recording in sorted({decider.unlinked_recording or "" for decider in deciders} - {""}):
-            self._index.warn(
-                f"{recording} is not of a corpus linked to {name}, so only story ids tie the two together"
-            )
-        return deciders
-
-    def _resolved(
-        self,
-        db: sqlite3.Connection,
-        name: str,
-        configs: Sequence[Config | None],
-        worker: str,
-        exact: bool,
-    ) -> list[Decider]:
-        """An `exact` configuration was resolved earlier, and takes nothing from the settings that are saved now."""
-        require_worker(worker)
-        backlog = Backlog(db, self._root, name)
-        saved = {} if exact else backlog.saved.get(worker, {})
-        return [
-            Decider(db, self._root, backlog, resolve(config, saved, backlog.about))
-            for config in configs
-        ]
-
-    def _submit(
-        self,
-        deciders: list[Decider],
-        request: Document,
-        worker: str,
-        *,
-        trial: bool,
-        trigger: str,
-        queue: bool,
-    ) -> Run:
-        """A run in the foreground is queued and claimed under one lock, so that no runner takes it in between."""
+        """End a queued run at once, or a running one after its current batch."""
         from cyclotron_catalog.trials import ledger
 
-        _require_modules(deciders)
-        self._require_writable()
-        name = deciders[0].backlog.name
-        request = request | {
-            "configurations": [decider.configuration.settings for decider in deciders]
-        }
+        return self._index.write(
+            f"ledger cancel {run_id}", LEDGER_FILES, lambda session: ledger.cancel(session, run_id)
+        )
 
-        def work(session: Session) -> tuple[Run, BaseFileLock | None]:
-            run = ledger.enqueue(session, worker, name, trial, trigger, request)
-            return (None if queue else ledger.claim(session, run)) or (run, None)
+    def _read_ledger(self, query: Callable[[sqlite3.Connection], T]) -> T:
+        """Run a query, once any run whose process has died is closed."""
+        live = self._index.read(LEDGER_FILES, ledger_queries.live_runs)
+        if any(run.status == "running" for run in live) and layout.is_writable(self._root):
+            from cyclotron_catalog.trials import ledger
 
-        run, slot = self._index.write(f"queueing a run on {name}", history.SCOPE, work)
-        return self._execute(run, slot, deciders) if slot else run
+            self._index.write("ledger", LEDGER_FILES, ledger.close_abandoned)
+        return self._index.survey(LEDGER_FILES, query)
 
-    def _require_writable(self) -> None:
-        if not layout.is_writable(self._root):
-            raise StorageError(
-                f"cannot add to the ledger of {self._root}: it is read-only for this user"
-            )
+    def _save(self, name: str, config: Config, *, exact: bool) -> Preview:
+        """Resolve and save under the lock, so that two changes of different fields both last."""
 
-    def _execute(self, run: Run, slot: BaseFileLock, deciders: list[Decider] | None = None) -> Run:
-        from cyclotron_catalog.trials.runner import Execution
+        def work(session: Session) -> None:
+            files = Snapshot(self._root)
+            saved = trial_files.read_settings(files, name)
+            inherited = {} if exact else saved.get(WORKER, {})
+            about = trial_files.read_collection(files, name)
+            saved[WORKER] = resolve(config, inherited, about).settings
+            session.commit({trial_files.path_of(name, layout.SETTINGS): encoding.pretty(saved)})
 
-        execution = Execution(self._index, run)
-
-        def work() -> Document:
-            ready = deciders or self._deciders(
-                run.collection, run.request["configurations"], run.worker, exact=True
-            )
-            _require_modules(ready)
-            if run.trial:
-                return TRIALS[run.worker](ready, run.request, execution.checkpoint)
-            return run_worker(
-                ready[0], run.id, run.request["refit"], execution.checkpoint, execution.save
-            )
-
-        try:
-            return execution.execute(work)
-        finally:
-            slot.release()
+        self._index.write(f"worker settings {name}", Scope(), work)
+        return self.preview(name)
 
 
-def _require_modules(deciders: list[Decider]) -> None:
-    for decider in deciders:
-        engines.require_modules(decider.configuration.engine, decider.engine)
+def _check_trial(configurations: int, sample: int, max_verdicts: int, target: float | None) -> None:
+    if configurations > MAX_CONFIGURATIONS:
+        raise InputError(f"a trial takes up to {MAX_CONFIGURATIONS} configurations")
+    if sample < 0:
+        raise InputError("`sample=` must be 0 or more")
+    if max_verdicts < 1:
+        raise InputError("`max_verdicts=` must be 1 or more")
+    if target is not None and not 0 < target < 1:
+        raise InputError(f"`target=` must lie between 0 and 1, such as 0.95, and not be {target:g}")

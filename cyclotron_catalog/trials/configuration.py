@@ -1,6 +1,7 @@
-"""A configuration: each field from the flag, else the saved settings, else the default, and validated."""
+"""A configuration: each field as it is given, else as it is saved, else the default."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -17,9 +18,12 @@ Config = str | Mapping[str, Any]
 DEFAULT_ENGINE = "tfidf"
 DEFAULT_COLUMNS = ("title", "text")
 _COMMON = ("engine", "preset", "columns", "floor")
+_OF_ANY_ENGINE = ("columns", "floor")
 
 
 class Configuration(NamedTuple):
+    """A validated configuration, with every field filled in."""
+
     engine: str
     preset: str
     columns: tuple[str, ...]
@@ -41,51 +45,73 @@ class Configuration(NamedTuple):
 def resolve(
     config: Config | None, saved: Mapping[str, Any], collection: Collection
 ) -> Configuration:
-    given, saved = _fields(config or {}), _fields(saved)
-    saved_name = str(saved.get("engine", DEFAULT_ENGINE)).lower()
+    """Fill in the fields that `config` leaves out, and validate them all."""
+    given = given_fields(config or {})
+    inherited = given_fields(saved)
+    saved_name = str(inherited.get("engine", DEFAULT_ENGINE)).lower()
     name = str(given.get("engine", saved_name)).lower()
     if name != saved_name:  # a preset and an option belong to their engine
-        saved = {field: value for field, value in saved.items() if field in ("columns", "floor")}
-    engine, fields = engines.find(name), saved | given
+        inherited = {field: inherited[field] for field in _OF_ANY_ENGINE if field in inherited}
+    engine = engines.find(name)
+    fields = inherited | given
     known = [*_COMMON, *engine.options]
-    for field in (field for field in fields if field not in known):
-        where = "" if field in given else f" (in the collection's {layout.SETTINGS})"
-        hint = suggestion(field, known, f"it has {', '.join(known)}")
-        raise InputError(f"the {name} engine has no field {field!r}{where}{hint}")
+    for field in fields:
+        if field not in known:
+            where = "" if field in given else f" (in the collection's {layout.SETTINGS})"
+            hint = suggestion(field, known, f"it has {', '.join(known)}")
+            raise InputError(f"the {name} engine has no field {field!r}{where}{hint}")
 
     preset = str(fields.get("preset", engine.presets[0]))
     if preset not in engine.presets:
         raise InputError(
             f"the {name} engine has no preset {preset!r}; choose from {', '.join(engine.presets)}"
         )
-    options = {field: fields.get(field, default) for field, default in engine.options.items()}
-    for field in (field for field, value in options.items() if value is None):
-        raise InputError(f"the {name} engine needs {field}=..., as in engine={name},{field}=NAME")
-    columns = _columns(fields.get("columns"), collection, needed=name != engines.REPLAY)
-    resolved = engine.resolve({field: str(value) for field, value in options.items()})
-    return Configuration(name, preset, columns, _floor(fields.get("floor", 0.0)), resolved)
+    options = {}
+    for field, default in engine.options.items():
+        value = fields.get(field, default)
+        if value is None:
+            raise InputError(
+                f"the {name} engine needs {field}=..., as in engine={name},{field}=NAME"
+            )
+        options[field] = str(value)
+    columns = _columns(fields.get("columns"), collection, needed=engine.reads_text)
+    floor = _floor(fields.get("floor", 0.0))
+    return Configuration(name, preset, columns, floor, engine.resolve(options))
 
 
-def _fields(config: Config) -> dict[str, Any]:
+def field_text(value: object) -> str:
+    """The value of a field, as it is written in a configuration."""
+    if isinstance(value, list):
+        return "+".join(map(str, value))
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def given_fields(config: Config) -> dict[str, Any]:
+    """The fields that have a value. In a string, a list of columns may go on after a comma."""
     if not isinstance(config, str):
         return {field: value for field, value in config.items() if value not in (None, "")}
     fields: dict[str, Any] = {}
+    last = ""
     for part in filter(str.strip, config.split(",")):
-        field, _, value = (piece.strip() for piece in part.partition("="))
-        if not value or field.lower() in fields:
+        if last == "columns" and "=" not in part:
+            fields[last] += f"+{part}"
+            continue
+        field, _, value = part.partition("=")
+        last = field.strip().lower()
+        if not value.strip() or last in fields:
             raise InputError(
-                f"cannot read {part!r} in the configuration {config!r}; "
-                "give each field once, as in engine=tfidf,preset=words,columns=title+text,floor=0.6"
+                f"cannot read {part!r} in the configuration {config!r}; give each field once, "
+                "as in engine=tfidf,preset=words,columns=title+text,floor=0.6"
             )
-        fields[field.lower()] = value
+        fields[last] = value.strip()
     return fields
 
 
 def _columns(value: object, collection: Collection, *, needed: bool) -> tuple[str, ...]:
-    named = value if isinstance(value, list | tuple) else str(value).split("+") if value else []
-    columns = [key(str(name)) for name in named] or [
-        name for name in DEFAULT_COLUMNS if name in collection.columns
-    ]
+    named = value if isinstance(value, list | tuple) else re.split("[+,]", str(value or ""))
+    columns = [key(str(name)) for name in named if str(name).strip()]
+    if not columns:
+        columns = [name for name in DEFAULT_COLUMNS if name in collection.columns]
     available = f"it has {', '.join(collection.columns) or 'none'}"
     for column in columns:
         if column in (collection.decision_column, *collection.former_decision_columns):
@@ -93,12 +119,12 @@ def _columns(value: object, collection: Collection, *, needed: bool) -> tuple[st
                 f"{column} is a decision column; an engine that read it would be given the answer"
             )
         if column not in collection.columns:
-            raise InputError(
-                f"the collection has no column {column!r}{suggestion(column, collection.columns, available)}"
-            )
+            hint = suggestion(column, collection.columns, available)
+            raise InputError(f"the collection has no column {column!r}{hint}")
     if needed and not columns:
         raise InputError(
-            f"the collection has neither title nor text, so name the columns=A+B to read; {available}"
+            "the collection has neither title nor text, "
+            f"so name the columns=A+B to read; {available}"
         )
     return tuple(dict.fromkeys(columns))
 

@@ -1,173 +1,184 @@
-"""The ledger's changes of state. A live run is a row of the index; a finished one is a file, which the index mirrors.
+"""The ledger's changes of state.
 
-Everything here runs in a `Session`, so under the catalog's lock.
+A live run is a row of the index. A finished one is a file, which the index mirrors. Whatever takes
+a `Session` runs under the catalog's lock.
 """
 
 import os
 import secrets
 import time
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
-from typing import Any
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 import msgspec
-from filelock import BaseFileLock, FileLock, Timeout
-from sqlalchemy.exc import IntegrityError
+from filelock import BaseFileLock
+from msgspec.structs import replace
 
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.trials import LIVE, Run
+from cyclotron_catalog.domain.trials import LIVE, WORKER, Run
 from cyclotron_catalog.errors import BusyError, RefusedError
+from cyclotron_catalog.index import ledger_queries
+from cyclotron_catalog.index.freshness import Scope
+from cyclotron_catalog.index.ledger_rows import insert_run, update_run
 from cyclotron_catalog.index.session import Session
-from cyclotron_catalog.index.trial_rows import ledger_values
-from cyclotron_catalog.index.trial_tables import ledger
 from cyclotron_catalog.store import layout, trial_files
-from cyclotron_catalog.trials.history import find, runs
+from cyclotron_catalog.trials import slots
 
 LEASE_S = 60.0
 
 
-def enqueue(
-    session: Session, worker: str, collection: str, trial: bool, trigger: str, request: Document
-) -> Run:
-    """The partial unique index judges within this index, and the slot's file lock across indexes."""
+class Claim(NamedTuple):
+    """A running run, with the slot that its executor releases when the run has ended."""
+
+    run: Run
+    slot: BaseFileLock
+
+
+class RepeatedRequestError(BusyError):
+    """The slot is held by a run of this very request."""
+
+    def __init__(self, message: str, run_id: str) -> None:
+        super().__init__(message)
+        self.run_id = run_id
+
+
+def new_run(collection: str, request: Document, *, trial: bool, trigger: str) -> Run:
+    """A run that is not in the ledger yet."""
     now = datetime.now(UTC)
-    run = Run(
-        f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}",
-        worker,
-        collection,
-        trial,
-        trigger,
-        "queued",
-        _now(),
-        request,
-    )
-    close_abandoned(session)
-    busy = f"the {worker} worker is busy on {collection}"
-    try:
-        with session.transaction() as connection:
-            connection.execute(ledger.insert().values(ledger_values(run)))
-            if _is_held(session.root, run):
-                raise BusyError(
-                    f"{busy}: {_holder(session.root, run)} is still executing; wait for it, or stop it"
-                )
-    except IntegrityError:
-        (holder,) = runs(
-            session.db, f"worker = ? AND collection = ? AND status IN {LIVE}", worker, collection
-        )
-        raise BusyError(
-            f"{busy}: the {holder.kind} {holder.id} is {holder.status}; wait for it, or run `ledger cancel {holder.id}`"
-        ) from None
+    run_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    return Run(run_id, WORKER, collection, trial, trigger, "queued", _written(now), request)
+
+
+def enqueue(session: Session, run: Run) -> Run:
+    """Leave a new run for a runner."""
+    _free_slot(session, run).release()
+    insert_run(session, run)
     return run
 
 
-def claim(session: Session, run: Run) -> tuple[Run, BaseFileLock] | None:
-    """Start a queued run, unless its slot is held. The caller releases the slot when the run has ended."""
-    slot = _take_slot(session.root, run)
-    if slot is None:
-        return None
+def start(session: Session, run: Run) -> Claim:
+    """Enter a new run as running. It is never queued, so no kill can leave it waiting for good."""
+    slot = _free_slot(session, run)
+    running = replace(run, status="running", started_at=_now())
     try:
-        Path(f"{slot.lock_file}.holder").write_text(f"the run {run.id} (process {os.getpid()})")
-        update(
-            session,
-            run.id,
-            status="running",
-            started_at=_now(),
-            lease_expires=time.time() + LEASE_S,
-        )
-        return find(session.db, run.id), slot
+        slots.sign(session.root, run)
+        insert_run(session, running, _new_expiry())
     except BaseException:
         slot.release()
         raise
+    return Claim(running, slot)
 
 
-def claim_next(session: Session) -> tuple[Run, BaseFileLock] | None:
+def claim_next(session: Session) -> Claim | None:
+    """Start the oldest queued run whose slot is free."""
     close_abandoned(session)
-    queued = runs(session.db, "status = 'queued' ORDER BY created_at")
-    return next(filter(None, (claim(session, run) for run in queued)), None)
+    for run in ledger_queries.live_runs(session.db):
+        if run.status == "queued" and (slot := slots.take(session.root, run)):
+            try:
+                slots.sign(session.root, run)
+                update_run(
+                    session,
+                    run.id,
+                    status="running",
+                    started_at=_now(),
+                    lease_expires=_new_expiry(),
+                )
+                return Claim(ledger_queries.existing_run(session.db, run.id), slot)
+            except BaseException:
+                slot.release()
+                raise
+    return None
 
 
 def cancel(session: Session, run_id: str) -> Run:
+    """End a queued run, or ask a running one to stop."""
     close_abandoned(session)
-    run = find(session.db, run_id)
+    run = ledger_queries.existing_run(session.db, run_id)
     if run.status not in LIVE:
         raise RefusedError(f"it has already ended: {run.ending}")
     if run.status == "queued":
-        return finish(session, run, "cancelled")
-    update(session, run_id, cancel_requested=True)
-    return find(session.db, run_id)
+        return finish(session, replace(run, status="cancelled"))
+    update_run(session, run_id, cancel_requested=True)
+    return replace(run, cancel_requested=True)
 
 
 def leased(session: Session, run: Run) -> Run | None:
-    """The row of a claimed run, or None if it has lost its lease. A row that went with a deleted index is put back."""
+    """The row of a claimed run, or None if it has lost its lease.
+
+    A row that went with a deleted index is put back, unless another run has taken its place.
+    """
     if os.path.lexists(f"{session.root}/{trial_files.run_path(run.id)}"):
         return None
-    if not runs(session.db, "id = ?", run.id):
-        with (
-            suppress(IntegrityError),
-            session.transaction() as connection,
-        ):  # another run may have taken its place
-            connection.execute(
-                ledger.insert().values(
-                    ledger_values(run) | {"lease_expires": time.time() + LEASE_S}
-                )
-            )
-    return next(iter(runs(session.db, "id = ? AND status = 'running'", run.id)), None)
+    row = ledger_queries.find_run(session.db, run.id)
+    if row is None:
+        return run if insert_run(session, run, _new_expiry()) else None
+    return row if row.status == "running" else None
 
 
-def update(session: Session, run_id: str, **values: object) -> None:
-    with session.transaction() as connection:
-        connection.execute(ledger.update().where(ledger.c.id == run_id).values(values))
+def renew(session: Session, run: Run) -> None:
+    """Record a heartbeat, with the run's progress."""
+    update_run(session, run.id, lease_expires=_new_expiry(), done=run.done, total=run.total)
 
 
-def finish(session: Session, run: Run, status: str, **outcome: Any) -> Run:
-    """Write the run's file. Indexing that replaces the live row, and so frees the slot."""
-    ended = _now()
-    elapsed = run.started_at and datetime.fromisoformat(ended) - datetime.fromisoformat(
-        run.started_at
-    )
-    duration_ms = round(elapsed.total_seconds() * 1000) if isinstance(elapsed, timedelta) else None
-    run = msgspec.structs.replace(
-        run, status=status, finished_at=ended, duration_ms=duration_ms, **outcome
-    )
+def finish(session: Session, run: Run, ended: datetime | None = None) -> Run:
+    """Write the file of a run that has its last status, which frees its slot in the index."""
+    ended = ended or datetime.now(UTC)
+    run = replace(run, finished_at=_written(ended))
+    if run.started_at:
+        elapsed = ended - datetime.fromisoformat(run.started_at)
+        run.duration_ms = max(0, round(elapsed.total_seconds() * 1000))
+    if run.started_at and not run.trial and run.status != "succeeded":
+        # It may have been stopped between saving a batch and counting it.
+        session.refresh(Scope(folders=[layout.COLLECTIONS]))
+        run.done = ledger_queries.decisions_saved(session.db, run)
     data = msgspec.json.format(msgspec.json.encode(run, order="sorted")) + b"\n"
     session.commit({trial_files.run_path(run.id): data})
     return msgspec.json.decode(data, type=Run)
 
 
 def close_abandoned(session: Session) -> None:
-    """A running row is abandoned when its lease has expired or, sooner, when no process holds its slot."""
-    expired = {
-        run.id for run in runs(session.db, "status = 'running' AND lease_expires < ?", time.time())
-    }
-    for run in runs(session.db, "status = 'running'"):
-        if run.id in expired or not _is_held(session.root, run):
-            finish(session, run, "interrupted", error="its runner died or stopped answering")
+    """Close each running row whose lease has run out, or whose slot no process holds.
+
+    It ends at its last heartbeat, however much later its death is noticed.
+    """
+    for run in ledger_queries.live_runs(session.db):
+        if run.status != "running":
+            continue
+        expiry = ledger_queries.lease_expiry(session.db, run)
+        if expiry < time.time() or not slots.is_held(session.root, run):
+            closed = replace(
+                run, status="interrupted", error="its runner died or stopped answering"
+            )
+            finish(session, closed, datetime.fromtimestamp(expiry - LEASE_S, UTC))
 
 
-def _slot_path(root: str, run: Run) -> str:
-    return f"{root}/{layout.LOCAL}/slot-{run.worker}-{run.collection}"
+def _free_slot(session: Session, run: Run) -> BaseFileLock:
+    """Take the slot for a new run, or say who holds it."""
+    close_abandoned(session)
+    busy = f"the worker is busy on {run.collection}"
+    for live in ledger_queries.live_runs(session.db):
+        if live.collection == run.collection:
+            message = (
+                f"{busy}: the {live.kind} {live.id} is {live.status}; "
+                f"wait for it, or run `ledger cancel {live.id}`"
+            )
+            if live.request == run.request and not live.cancel_requested:
+                raise RepeatedRequestError(message, live.id)
+            raise BusyError(message)
+    slot = slots.take(session.root, run)
+    if slot is None:
+        holder = slots.holder(session.root, run)
+        raise BusyError(f"{busy}: {holder} is still executing; wait for it, or stop it")
+    return slot
 
 
-def _take_slot(root: str, run: Run) -> BaseFileLock | None:
-    slot = FileLock(_slot_path(root, run), thread_local=False)
-    with suppress(Timeout):
-        slot.acquire(timeout=0)
-        return slot
-    return None
-
-
-def _is_held(root: str, run: Run) -> bool:
-    if slot := _take_slot(root, run):
-        slot.release()
-    return slot is None
-
-
-def _holder(root: str, run: Run) -> str:
-    with suppress(OSError):
-        return Path(f"{_slot_path(root, run)}.holder").read_text("utf-8", "replace")[:100]
-    return "a run of another index"
+def _new_expiry() -> float:
+    return time.time() + LEASE_S
 
 
 def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+    return _written(datetime.now(UTC))
+
+
+def _written(moment: datetime) -> str:
+    return moment.isoformat(timespec="microseconds")

@@ -4,21 +4,21 @@ import re
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from cyclotron_catalog.domain.collections import Decision
 from cyclotron_catalog.domain.encoding import sha256
-from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.trials import Run
+from cyclotron_catalog.domain.trials import Run, RunStatus
 from cyclotron_catalog.errors import CatalogError, RefusedError
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.freshness import Scope
 from cyclotron_catalog.index.session import Session
-from cyclotron_catalog.store import layout, trial_files
+from cyclotron_catalog.store import trial_files
 from cyclotron_catalog.trials import ledger
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ _CHECKPOINT_EVERY_S = 0.2
 
 
 class LeaseLostError(RefusedError):
-    """The ledger no longer has this run as running."""
+    """The ledger does not have this run as running."""
 
 
 class _CancelledError(Exception):
@@ -36,20 +36,23 @@ class _CancelledError(Exception):
 
 
 class Execution:
-    """Every write checks, under the catalog's lock, that the run still holds its lease."""
+    """A run under way. Every write checks, under the catalog's lock, that it holds its lease."""
 
     def __init__(self, index: Index, run: Run) -> None:
-        self.index, self.run = index, run
-        self._progress = {"done": 0, "total": run.total}
-        self._checked_at = 0.0
+        self._index = index
+        self._run = run
+        self._done = 0
+        self._total: int | None = None
+        self._renewed_at = 0.0
+        self._cancel_requested = False
 
-    def execute(self, work: Callable[[], Document]) -> Run:
-        """Ctrl-C is recorded as a cancellation, and then raised again. Nothing is ever retried."""
+    def execute(self, work: Callable[[], Mapping[str, object]]) -> Run:
+        """Do the work once, and record how it ended. Ctrl-C cancels it, and is raised again."""
         stop = threading.Event()
         heart = threading.Thread(target=self._beat, args=(stop,), daemon=True)
         heart.start()
         try:
-            return self._finish("succeeded", result=work())
+            return self._finish("succeeded", result=dict(work()))
         except _CancelledError:
             return self._finish("cancelled")
         except KeyboardInterrupt:
@@ -59,65 +62,67 @@ class Execution:
         except LeaseLostError:
             raise
         except (Exception, SystemExit) as error:  # an engine may raise anything
-            message = (
-                str(error)
-                if isinstance(error, CatalogError)
-                else f"{type(error).__name__}: {error}"
-            )
-            message = message.encode(errors="backslashreplace").decode()
-            return self._finish("failed", error=message, error_fingerprint=_fingerprint(error))
+            fingerprint = _fingerprint(error)
+            return self._finish("failed", error=_message(error), error_fingerprint=fingerprint)
         finally:
             stop.set()
             heart.join()
 
     def checkpoint(self, done: int, total: int) -> None:
-        self._progress = {"done": done, "total": total}
-        self.index.progress("trial" if self.run.trial else "deciding", done, total)
-        if time.monotonic() - self._checked_at > _CHECKPOINT_EVERY_S:
-            if self._renew().cancel_requested and done < total:
-                raise _CancelledError
-            self._checked_at = time.monotonic()
+        """Note the progress, and stop the run if somebody has asked for that."""
+        self._done = done
+        self._total = total
+        self._index.progress("trial" if self._run.trial else "deciding", done, total)
+        if time.monotonic() - self._renewed_at > _CHECKPOINT_EVERY_S:
+            self._leased(self._renew)
+        if self._cancel_requested and done < total:
+            raise _CancelledError
 
     def save(self, decisions: list[Decision]) -> None:
+        """Write a batch of decisions as a new file. That is also a heartbeat."""
         data = msgspec.json.Encoder().encode_lines(decisions)
 
         def write(session: Session, run: Run) -> None:
-            last = max(layout.batches(session.root, run.collection), default="0")
-            name = f"{layout.DECISIONS}/{int(last[:8]) + 1:08}-{run.id}.jsonl"
-            session.commit({trial_files.path_of(run.collection, name): data})
+            path = trial_files.next_batch_path(session.root, run.collection, run.id)
+            session.commit({path: data})
+            self._done += len(decisions)
+            self._renew(session, run)
 
         self._leased(write)
 
     def _beat(self, stop: threading.Event) -> None:
         while not stop.wait(HEARTBEAT_S):
-            with suppress(
-                CatalogError
-            ):  # the next checkpoint meets the same fault, in the thread that can stop
-                self._renew()
+            # The next checkpoint meets the same fault, in the thread that can stop.
+            with suppress(CatalogError):
+                self._leased(self._renew)
 
-    def _renew(self) -> Run:
-        def renew(session: Session, run: Run) -> Run:
-            ledger.update(
-                session, run.id, lease_expires=time.time() + ledger.LEASE_S, **self._progress
-            )
-            return run
+    def _renew(self, session: Session, run: Run) -> None:
+        ledger.renew(session, replace(run, done=self._done, total=self._total))
+        self._renewed_at = time.monotonic()
+        self._cancel_requested = run.cancel_requested
 
-        return self._leased(renew)
+    def _finish(self, status: RunStatus, **outcome: object) -> Run:
+        def finish(session: Session, run: Run) -> Run:
+            ended = replace(run, status=status, done=self._done, total=self._total, **outcome)
+            return ledger.finish(session, ended)
 
-    def _finish(self, status: str, **outcome: Any) -> Run:
-        return self._leased(
-            lambda session, run: ledger.finish(session, run, status, **self._progress, **outcome)
-        )
+        return self._leased(finish)
 
     def _leased(self, write: Callable[[Session, Run], T]) -> T:
         def checked(session: Session) -> T:
-            if run := ledger.leased(session, self.run):
+            if run := ledger.leased(session, self._run):
                 return write(session, run)
             raise LeaseLostError(
-                f"the run {self.run.id} lost its lease, so it stopped; start it again"
+                f"the run {self._run.id} lost its lease, so it stopped; start it again"
             )
 
-        return self.index.write(f"run {self.run.id}", Scope(), checked)
+        return self._index.write(f"run {self._run.id}", Scope(), checked)
+
+
+def _message(error: BaseException) -> str:
+    """The failure in words that can be stored as UTF-8."""
+    message = str(error) if isinstance(error, CatalogError) else f"{type(error).__name__}: {error}"
+    return message.encode(errors="backslashreplace").decode()
 
 
 def _fingerprint(error: BaseException) -> str:

@@ -1,4 +1,4 @@
-"""A sentence encoder on ONNX Runtime. Only a graph and a tokenizer are loaded: neither can hold code."""
+"""A sentence encoder on ONNX Runtime. Neither its graph nor its tokenizer can hold code."""
 
 import hashlib
 import os
@@ -8,126 +8,139 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.trials.engines import Classifier, Engine, Example, linear
+from cyclotron_catalog.trials.engines import (
+    Classifier,
+    Engine,
+    Example,
+    ScoredLabel,
+    linear,
+    model_files,
+)
 
-_GRAPHS = ("onnx/model.onnx", "model.onnx")
-_TOKENIZER = "tokenizer.json"
+_HUB_NAME = r"\w[\w.-]*/[\w.-]+"
 _MAX_TOKENS = 256
 _TEXTS_PER_CALL = 32
 _TEMPERATURE = 0.05  # the usual scale of cosine similarities in training sentence encoders
 
 
 class Embedding(Engine):
-    presets, learning_presets = ("zero-shot", "learned"), ("learned",)
+    """Compares each text's vector with the labels' descriptions, or learns from the vectors.
+
+    A resolved `model` is an absolute path if it is a folder, and otherwise a name on the hub.
+    """
+
+    presets = ("zero-shot", "learned")
+    learning_presets = ("learned",)
     options: ClassVar[Mapping[str, str | None]] = {"model": "Xenova/all-MiniLM-L6-v2"}
     fewest_labels = 2  # a lone label would be nearest to every text, with a score of 1
-    extra, modules = "embedding", ("onnxruntime", "tokenizers", "huggingface_hub", "sklearn")
+    extra = "embedding"
+    modules = ("onnxruntime", "tokenizers", "huggingface_hub", "sklearn")
 
     @classmethod
     def resolve(cls, options: Mapping[str, str]) -> Mapping[str, str]:
-        folder = Path(os.path.expanduser(options["model"]))
+        model = options["model"]
+        folder = Path(os.path.expanduser(model))
         if os.path.isdir(folder):
-            _folder_files(folder)
+            model_files.in_folder(folder)
             return {"model": str(folder.resolve())}
-        if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", options["model"]):
+        if not re.fullmatch(_HUB_NAME, model):
             raise InputError(
-                f"the model {options['model']!r} is neither a folder nor a hub name such as OWNER/NAME"
+                f"the model {model!r} is neither a folder nor a hub name such as OWNER/NAME"
             )
         return options
 
     @classmethod
+    def fetch(cls, options: Mapping[str, str]) -> None:
+        if not os.path.isabs(options["model"]):
+            model_files.download(options["model"])
+
+    @classmethod
     def version(cls, options: Mapping[str, str]) -> str | None:
-        """A folder can be given other weights under the same name."""
-        folder = Path(options["model"])
-        if not folder.is_absolute():
-            return None
-        return " ".join(
-            hashlib.sha256(path.read_bytes()).hexdigest() for path in _folder_files(folder)
-        )
+        """The hashes of a folder's files, or a hub model's revision: a name can get new weights."""
+        model = options["model"]
+        if os.path.isabs(model):
+            files = model_files.in_folder(Path(model))
+            return " ".join(hashlib.sha256(path.read_bytes()).hexdigest() for path in files)
+        snapshot = model_files.snapshot(model)
+        return snapshot.name if snapshot else None
 
     def __init__(self, options: Mapping[str, str]) -> None:
         import onnxruntime
-        import sklearn.linear_model  # noqa: F401 (loading is charged to the run, not to the first fit)
-        from tokenizers import Padding, Tokenizer, Truncation
+        import sklearn.linear_model  # noqa: F401 (charged to loading, and not to the first fit)
 
         model = options["model"]
-        graph, tokenizer = (
-            _folder_files(Path(model)) if Path(model).is_absolute() else _hub_files(model)
-        )
+        snapshot = None if os.path.isabs(model) else model_files.snapshot(model)
+        graph, tokenizer = model_files.in_folder(snapshot or Path(model))
         self._session = onnxruntime.InferenceSession(str(graph), providers=["CPUExecutionProvider"])
-        editable = Tokenizer.from_file(tokenizer)
-        editable.truncation, editable.padding = Truncation(_MAX_TOKENS), Padding()
-        self._tokenizer = editable.compile()
+        self._tokenizer = _tokenizer(tokenizer)
         self._learned: dict[str, Any] = {}
+        """The vectors of the examples, which each fold would otherwise encode again."""
 
     def classifier(
         self, preset: str, labels: Mapping[str, str], examples: Sequence[Example]
     ) -> Classifier:
+        return self._learn(examples) if preset == "learned" else self._zero_shot(labels)
+
+    def _learn(self, examples: Sequence[Example]) -> Classifier:
+        texts, verdicts = zip(*examples, strict=True)
+        vectors = self._encode(texts)
+        self._learned.update(zip(texts, vectors, strict=True))
+        predict = linear.fit(vectors, verdicts)
+        return lambda unseen: predict(self._encode(unseen))
+
+    def _zero_shot(self, labels: Mapping[str, str]) -> Classifier:
         import numpy
 
-        if preset == "learned":
-            texts, verdicts = zip(*examples, strict=True)
-            vectors = self._encode(texts)
-            self._learned.update(
-                zip(texts, vectors, strict=True)
-            )  # each fold would encode them again
-            predict = linear.fit(vectors, verdicts)
-            return lambda unseen: predict(self._encode(unseen))
         descriptions = self._encode([description or name for name, description in labels.items()])
 
-        def nearest(texts: Sequence[str]) -> Any:
-            weights = numpy.exp((self._encode(texts) @ descriptions.T).astype(float) / _TEMPERATURE)
+        def nearest(texts: Sequence[str]) -> list[ScoredLabel]:
+            similarities = (self._encode(texts) @ descriptions.T).astype(float)
+            weights = numpy.exp(similarities / _TEMPERATURE)
             return linear.best(weights / weights.sum(axis=1, keepdims=True), list(labels))
 
         return nearest
 
     def _encode(self, texts: Sequence[str]) -> Any:
-        """The mean of each text's token vectors, at unit length. Texts of like length go together, to pad less."""
+        """A vector for each text. Texts of like length are encoded together, to pad less."""
         import numpy
 
-        new = sorted(
-            {text for text in texts if text not in self._learned},
-            key=lambda text: (len(text), text),
-        )
-        vectors: dict[str, Any] = {}
+        vectors = {text: self._learned[text] for text in texts if text in self._learned}
+        new = sorted(set(texts) - vectors.keys(), key=lambda text: (len(text), text))
         for start in range(0, len(new), _TEXTS_PER_CALL):
             some = new[start : start + _TEXTS_PER_CALL]
-            encodings = self._tokenizer.encode_batch(some)
-            ids, attended = (
-                numpy.array([e.ids for e in encodings]),
-                numpy.array([e.attention_mask for e in encodings]),
-            )
-            inputs = {
-                "input_ids": ids,
-                "attention_mask": attended,
-                "token_type_ids": numpy.zeros_like(ids),
-            }
-            tokens = self._session.run(
-                None, {i.name: inputs[i.name] for i in self._session.get_inputs()}
-            )[0]
-            pooled = (tokens * attended[:, :, None]).sum(axis=1)
-            vectors.update(
-                zip(some, pooled / numpy.linalg.norm(pooled, axis=1, keepdims=True), strict=True)
-            )
-        return numpy.array(
-            [vectors[text] if text in vectors else self._learned[text] for text in texts]
-        )
+            vectors.update(zip(some, self._pooled(some), strict=True))
+        return numpy.array([vectors[text] for text in texts])
+
+    def _pooled(self, texts: list[str]) -> Any:
+        """The mean of each text's token vectors, at unit length."""
+        import numpy
+
+        encodings = self._tokenizer.encode_batch(texts)
+        ids = numpy.array([encoding.ids for encoding in encodings])
+        attended = numpy.array([encoding.attention_mask for encoding in encodings])
+        offered = {
+            "input_ids": ids,
+            "attention_mask": attended,
+            "token_type_ids": numpy.zeros_like(ids),
+        }
+        inputs = {wanted.name: offered[wanted.name] for wanted in self._session.get_inputs()}
+        tokens = self._session.run(None, inputs)[0]
+        sums = (tokens * attended[:, :, None]).sum(axis=1)
+        return sums / numpy.linalg.norm(sums, axis=1, keepdims=True)
 
 
-def _folder_files(folder: Path) -> tuple[Path, Path]:
-    graph = next((folder / name for name in _GRAPHS if (folder / name).is_file()), None)
-    if graph is None or not (folder / _TOKENIZER).is_file():
-        raise InputError(
-            f"the model folder {folder} needs {_TOKENIZER}, and {' or '.join(_GRAPHS)}"
-        )
-    return graph, folder / _TOKENIZER
+def _tokenizer(path: Path) -> Any:
+    """Load a tokenizer that truncates each text, and pads it to the longest of its batch.
 
+    Version 1 of `tokenizers` changed how this is done, and other libraries still pin version 0.
+    """
+    import tokenizers
 
-def _hub_files(name: str) -> tuple[Path, Path]:
-    """`token=False`: no stored key is read or sent."""
-    from huggingface_hub import hf_hub_download
-
-    graph, tokenizer = (
-        Path(hf_hub_download(name, file, token=False)) for file in (_GRAPHS[0], _TOKENIZER)
-    )
-    return graph, tokenizer
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(path))
+    if tokenizers.__version__.startswith("0."):
+        tokenizer.enable_truncation(_MAX_TOKENS)
+        tokenizer.enable_padding()
+        return tokenizer
+    tokenizer.truncation = tokenizers.Truncation(_MAX_TOKENS)
+    tokenizer.padding = tokenizers.Padding()
+    return tokenizer.compile()

@@ -11,8 +11,12 @@ _FEATURES = {
 
 
 class Tfidf(Engine):
-    presets = learning_presets = tuple(_FEATURES)
-    extra, modules = "trials", ("sklearn",)
+    """A logistic regression on TF-IDF features."""
+
+    presets = tuple(_FEATURES)
+    learning_presets = presets
+    extra = "trials"
+    modules = ("sklearn",)
 
     def __init__(self, options: Mapping[str, str]) -> None:
         import sklearn.feature_extraction.text

@@ -1,0 +1,126 @@
+"""The sentences that open a trial's result. They describe, and leave the choice to the reader."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from cyclotron_catalog.domain.statistics import ALPHA
+from cyclotron_catalog.domain.trials import (
+    MIN_VERDICTS,
+    ConfigurationTest,
+    LabelFigures,
+    MeasuredConfiguration,
+    TrialResult,
+)
+
+
+def conclude(result: TrialResult) -> str:
+    """Say which configurations can be told apart, and what each would miss or leave to people."""
+    configurations = result["configurations"]
+    drawn = len(result["verdict_ids"])
+    lines = []
+    if not drawn:
+        lines.append("There are no verdicts yet, so there is no agreement to measure.")
+    elif drawn < MIN_VERDICTS:
+        lines.append(f"There are too few verdicts to judge by: {drawn}, of {MIN_VERDICTS} needed.")
+    else:
+        lines += _told_apart(result["tests"])
+    for measured in configurations:
+        lines.append(_described(measured))
+    chosen = [measured["number"] for measured in configurations if measured["chosen_verdicts"]]
+    if chosen:
+        lines.append(
+            f"No test or promise is given for {_configurations(chosen)}: the replayed run chose "
+            "which of these verdicts to reveal, so they are a biased sample for it."
+        )
+    if target := result["target"]:
+        for measured in configurations:
+            if measured["verdicts"] and not measured["chosen_verdicts"]:
+                lines.append(_promised(measured, target, result["labels"]))
+    return "\n".join(lines)
+
+
+def _told_apart(tests: Sequence[ConfigurationTest]) -> Iterator[str]:
+    level = defaultdict(list)
+    above = defaultdict(list)
+    for test in tests:
+        if test["p_holm"] is None or test["p_holm"] >= ALPHA:
+            level[test["a"]].append(test["b"])
+        elif test["only_a"] > test["only_b"]:
+            above[test["a"]].append(test["b"])
+        else:
+            above[test["b"]].append(test["a"])
+    for number, others in level.items():
+        listed = _listed(others, "or")
+        yield f"On these verdicts, configuration {number} cannot be told apart from {listed}."
+    for number, others in sorted(above.items()):
+        listed = _listed(sorted(others), "and")
+        yield f"Configuration {number} clearly agrees with more of the verdicts than {listed}."
+
+
+def _described(measured: MeasuredConfiguration) -> str:
+    name = f"Configuration {measured['number']}"
+    if measured["verdicts"] >= MIN_VERDICTS:
+        sentences = [
+            f"{name} agrees with {measured['agreement']:.1%} of {measured['verdicts']} verdicts.",
+            _missed(measured["per_label"]),
+        ]
+    elif measured["verdicts"]:
+        sentences = [f"{name} agrees with {measured['agreed']} of only {measured['verdicts']}."]
+    else:
+        sentences = [f"{name} is not scored: {measured['reason']}."]
+    if measured["abstention_rate"] is not None:
+        share = measured["abstention_rate"]
+        unread = measured["lacking_undecided"]
+        also = f", and {unread} that it cannot read" if unread else ""
+        sentences.append(f"It would leave {share:.1%} of the undecided stories to people{also}.")
+    return " ".join(sentences)
+
+
+def _missed(per_label: dict[str, LabelFigures]) -> str:
+    """Name the label that most often gets another, which a high agreement can hide."""
+    shares = {
+        label: figures["mislabelled"] / figures["recall"]["n"]
+        for label, figures in per_label.items()
+        if figures["mislabelled"]
+    }
+    if not shares:
+        return "It gives none of them a wrong label."
+    label = max(shares, key=shares.__getitem__)
+    worst = per_label[label]
+    left = f" and leaves {worst['left_to_people']} to people" if worst["left_to_people"] else ""
+    return (
+        f"It misses `{label}` most: it gives {worst['mislabelled']} of {worst['recall']['n']} "
+        f"another label{left}."
+    )
+
+
+def _promised(measured: MeasuredConfiguration, target: float, labels: Sequence[str]) -> str:
+    name = f"configuration {measured['number']}"
+    promise = f"{target * 100:g}% agreement among the answered"
+    floor = measured["safe_floor"]
+    if floor is None:
+        sentence = f"No floor is shown to give {name} {promise}."
+    else:
+        (coverage,) = [row["coverage"] for row in measured["floors"] if row["floor"] == floor]
+        sentence = (
+            f"The lowest floor shown to give {name} {promise} is {floor:g}, "
+            f"with a coverage of {coverage:.1%}."
+        )
+    unsafe = [
+        f"`{label}`"
+        for label, figures in measured["per_label"].items()
+        if figures["safe_floor"] is None and label in labels
+    ]
+    if floor is not None and unsafe:
+        sentence += f" No floor is shown to give that to its answers of {_listed(unsafe, 'or')}."
+    return sentence
+
+
+def _configurations(numbers: Sequence[int]) -> str:
+    noun = "configuration" if len(numbers) == 1 else "configurations"
+    return f"{noun} {_listed(numbers, 'and')}"
+
+
+def _listed(items: Sequence[object], conjunction: str) -> str:
+    *others, last = map(str, items)
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
