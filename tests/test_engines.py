@@ -168,10 +168,11 @@ def test_a_model_loads_from_a_folder_and_other_files_there_make_stories_pending(
     assert empty_catalog.api.trials.preview(NAME).pending == 4
 
 
-def test_zero_shot_gives_no_figure_for_a_lone_label(empty_catalog):
+def test_zero_shot_is_refused_a_lone_label(empty_catalog):
     add_titles(empty_catalog, *HEADLINES[:2])
-    (c,) = measure(empty_catalog, "engine=embedding")["configurations"]
-    assert (c["agreement"], "too few labels" in c["reason"]) == (None, True)
+    refusal = empty_catalog.refused("trial", "run", NAME, "--config", "engine=embedding")
+    assert "too few labels are active" in refusal
+    assert "collection add --label" in refusal
 
 
 @pytest.mark.parametrize(

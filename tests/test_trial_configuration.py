@@ -65,9 +65,18 @@ def test_a_bad_configuration_is_refused_before_anything_is_queued(trials, config
     assert trials.ledger() == []
 
 
-def test_only_a_registered_worker_can_be_trialled(trials):
-    with pytest.raises(InputError, match="the workers are: decide"):
-        trials.run_trial(NAME, worker="summarise")
+@pytest.mark.parametrize(
+    "config", ["columns=text, title", "columns=text + title,floor=0", {"columns": "text, Title"}]
+)
+def test_columns_may_be_listed_with_commas_and_spaces(trials, config):
+    assert trials.preview(NAME, config).settings == DEFAULTS | {"columns": ["text", "title"]}
+
+
+@pytest.mark.parametrize(
+    "flag", ["--sample=-1", "--max-verdicts=0", "--target=95", "--target=1", "--target=nan"]
+)
+def test_a_bad_size_or_target_is_refused_by_its_flag(empty_catalog, trials, flag):
+    assert flag.partition("=")[0] in empty_catalog.refused("trial", "run", NAME, flag)
 
 
 def test_edited_settings_are_read_and_a_slip_in_them_is_named(empty_catalog, trials):

@@ -120,7 +120,8 @@ def test_a_learner_is_never_scored_on_a_text_that_it_learned(empty_catalog):
 
 
 def test_max_verdicts_caps_what_is_scored_and_not_what_is_learned(empty_catalog):
-    add_rows(empty_catalog, synthetic(110, decided=100))
+    decisions = ["publish", "reject"] * 50 + [""] * 10
+    add_titles(empty_catalog, *((f"story {n}", label) for n, label in enumerate(decisions)))
     floors = (0.079, 0.08, 0.099, 0.1)  # a fold's fit has 80 examples, and the sample's has 100
     result = measure(
         empty_catalog, *(f"engine=counting,floor={floor}" for floor in floors), max_verdicts=12

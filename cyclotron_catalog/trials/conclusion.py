@@ -1,13 +1,12 @@
 """The sentences that open a trial's result. They describe, and leave the choice to the reader."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from cyclotron_catalog.domain.statistics import ALPHA
 from cyclotron_catalog.domain.trials import (
     MIN_VERDICTS,
     ConfigurationTest,
-    LabelFigures,
     MeasuredConfiguration,
     TrialResult,
 )
@@ -35,7 +34,7 @@ def conclude(result: TrialResult) -> str:
     if target := result["target"]:
         for measured in configurations:
             if measured["verdicts"] and not measured["chosen_verdicts"]:
-                lines.append(_promised(measured, target, result["labels"]))
+                lines.append(_promised(measured, target))
     return "\n".join(lines)
 
 
@@ -62,7 +61,7 @@ def _described(measured: MeasuredConfiguration) -> str:
     if measured["verdicts"] >= MIN_VERDICTS:
         sentences = [
             f"{name} agrees with {measured['agreement']:.1%} of {measured['verdicts']} verdicts.",
-            _missed(measured["per_label"]),
+            _missed(measured),
         ]
     elif measured["verdicts"]:
         sentences = [f"{name} agrees with {measured['agreed']} of only {measured['verdicts']}."]
@@ -76,16 +75,11 @@ def _described(measured: MeasuredConfiguration) -> str:
     return " ".join(sentences)
 
 
-def _missed(per_label: dict[str, LabelFigures]) -> str:
-    """Name the label that most often gets another, which a high agreement can hide."""
-    shares = {
-        label: figures["mislabelled"] / figures["recall"]["n"]
-        for label, figures in per_label.items()
-        if figures["mislabelled"]
-    }
-    if not shares:
+def _missed(measured: MeasuredConfiguration) -> str:
+    per_label = measured["per_label"]
+    label = _most_missed(measured, {name: own["mislabelled"] for name, own in per_label.items()})
+    if label is None:
         return "It gives none of them a wrong label."
-    label = max(shares, key=shares.__getitem__)
     worst = per_label[label]
     left = f" and leaves {worst['left_to_people']} to people" if worst["left_to_people"] else ""
     return (
@@ -94,26 +88,29 @@ def _missed(per_label: dict[str, LabelFigures]) -> str:
     )
 
 
-def _promised(measured: MeasuredConfiguration, target: float, labels: Sequence[str]) -> str:
-    name = f"configuration {measured['number']}"
+def _promised(measured: MeasuredConfiguration, target: float) -> str:
     promise = f"{target * 100:g}% agreement among the answered"
+    name = f"Configuration {measured['number']}"
     floor = measured["safe_floor"]
     if floor is None:
-        sentence = f"No floor is shown to give {name} {promise}."
-    else:
-        (coverage,) = [row["coverage"] for row in measured["floors"] if row["floor"] == floor]
-        sentence = (
-            f"The lowest floor shown to give {name} {promise} is {floor:g}, "
-            f"with a coverage of {coverage:.1%}."
-        )
-    unsafe = [
-        f"`{label}`"
-        for label, figures in measured["per_label"].items()
-        if figures["safe_floor"] is None and label in labels
-    ]
-    if floor is not None and unsafe:
-        sentence += f" No floor is shown to give that to its answers of {_listed(unsafe, 'or')}."
+        return f"{name} has no floor that is shown to keep {promise}."
+    (there,) = [figures for figures in measured["floors"] if figures["floor"] == floor]
+    sentence = f"{name} keeps {promise} at a floor of {floor:g}, covering {there['coverage']:.1%}."
+    if label := _most_missed(measured, there["mislabelled"]):
+        verdicts = measured["per_label"][label]["recall"]["n"]
+        missed = there["mislabelled"][label]
+        sentence += f" There it still gives {missed} of {verdicts} `{label}` another label."
     return sentence
+
+
+def _most_missed(measured: MeasuredConfiguration, mislabelled: Mapping[str, int]) -> str | None:
+    """The label whose verdicts most often get another, which a high agreement can hide."""
+    shares = {
+        label: count / measured["per_label"][label]["recall"]["n"]
+        for label, count in mislabelled.items()
+        if count
+    }
+    return max(shares, key=shares.__getitem__, default=None)
 
 
 def _configurations(numbers: Sequence[int]) -> str:
