@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from cyclotron_catalog.curating.options import EditOptions
 from cyclotron_catalog.domain.names import RECORDING_FILES, valid_id
-from cyclotron_catalog.errors import InputError, RefusedError, StorageError, bullets
+from cyclotron_catalog.errors import InputError, RefusedError, bullets
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
-from cyclotron_catalog.store import identity, journal, layout, revise, trial_files
+from cyclotron_catalog.store import identity, layout, revise, trial_files
 from cyclotron_catalog.store.files import Snapshot
 from cyclotron_catalog.store.folder import Folder
 
@@ -78,11 +78,7 @@ def rename(index: Index, old: str, new: str) -> bool:
         _require_unused(index, "rename", [old])
         if os.path.lexists(f"{index.root}/{new}"):
             raise RefusedError(f"cannot rename {old}: {index.root}/{new} already exists")
-        if path := layout.read_only_part(index.root):
-            raise StorageError(f"cannot change the catalog: {path} is read-only for this user")
-        changes = folder.rewritten(folder.document | {"id": new})
-        moves = [*journal.plan(index.root, changes), journal.Move(old, None, None, to=new)]
-        journal.commit(index.root, moves, changes)
+        session.move_folder(old, new, folder.rewritten(folder.document | {"id": new}))
         return True
 
     return index.write(f"rename {old}", index.documents_of(old), work)
