@@ -1,4 +1,3 @@
-import os
 import random
 import re
 import subprocess
@@ -7,12 +6,22 @@ import tomllib
 
 import pytest
 from support import CHECKOUT
-from trial_support import NAME, add_rows, add_titles, decisions, install, measure, synthetic, work
+from trial_support import (
+    MODEL,
+    NAME,
+    add_rows,
+    add_titles,
+    decisions,
+    encoder_files,
+    install,
+    measure,
+    synthetic,
+    work,
+)
 
 from cyclotron_catalog.errors import CatalogError, InputError
 from cyclotron_catalog.trials.engines import ENTRY_POINT_GROUP
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
 TOPICS = {"sport": "sports, matches and athletes", "food": "cooking, meals and recipes"}
 HEADLINES = [
     ("The striker scored twice in the cup final", "sport"),
@@ -20,21 +29,6 @@ HEADLINES = [
     ("Simmer the onions in butter until soft", "food"),
     ("How to bake a lemon cake", "food"),
 ]
-
-
-@pytest.fixture(scope="session")
-def model_files():
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return {
-            name: hf_hub_download(MODEL, name, token=False)
-            for name in ("onnx/model.onnx", "tokenizer.json")
-        }
-    except Exception as error:  # what an unreachable hub raises depends on the client's version
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(f"{MODEL} cannot be downloaded: {error}")
 
 
 @pytest.fixture
@@ -57,7 +51,9 @@ def reviewed(empty_catalog):
 def test_a_replay_agrees_as_its_recording_did_and_counts_the_stories_that_it_lacks_apart(
     reviewed, preset
 ):
-    ((scored, right),) = reviewed.rows(f"SELECT count(gold), sum({preset}_right) FROM outcomes")
+    ((scored, right),) = reviewed.rows(
+        f"SELECT count(*), sum({preset}_right) FROM outcomes WHERE revealed"
+    )
     (c,) = measure(reviewed, f"engine=replay,recording=half,preset={preset}")["configurations"]
     assert (c["verdicts"], c["agreed"], c["pending"]) == (scored, right, 140 - scored)
     assert (c["lacking"], c["lacking_undecided"], c["seconds_per_story"], c["projected_hours"]) == (
@@ -71,9 +67,32 @@ def test_a_replay_agrees_as_its_recording_did_and_counts_the_stories_that_it_lac
 
 def test_a_replay_applies_the_floor_to_the_stored_probabilities(reviewed):
     work(reviewed, "engine=replay,recording=half,floor=0.7")
-    expected = "SELECT story_id, CASE WHEN confidence > 0.7 THEN final_label END FROM outcomes WHERE NOT revealed"
+    kept = "CASE WHEN confidence > 0.7 THEN final_label END"
+    expected = f"SELECT story_id, {kept} FROM outcomes WHERE NOT revealed"
     assert decisions(reviewed) == dict(reviewed.rows(expected))
     assert None in decisions(reviewed).values()
+
+
+def test_no_test_or_promise_rests_on_verdicts_that_the_replayed_run_chose_to_reveal(reviewed):
+    replay = "engine=replay,recording=half"
+    configs = (replay, f"{replay},preset=raw", "preset=words", "preset=chars")
+    result = measure(reviewed, *configs, target=0.5)
+    assert [(test["a"], test["b"]) for test in result["tests"]] == [(3, 4)]
+    promised = [measured["safe_floor"] for measured in result["configurations"]]
+    assert promised == [None, None, 0, 0]
+    assert "No test or promise is given for configurations 1 and 2" in result["conclusion"]
+
+
+@pytest.mark.parametrize("source", ["people", "a full review"])
+def test_a_replay_is_tested_on_verdicts_that_exist_whatever_it_revealed(reviewed, source):
+    if source == "people":
+        rows = synthetic(140, decided=140)
+        add_rows(reviewed, [{"id": row["id"], "decision": row["decision"]} for row in rows])
+    else:
+        reviewed.add("full", reviewed.write_run("full", count=140, modes=["all"]))
+    replay = "engine=replay,recording=half"
+    (test,) = measure(reviewed, replay, f"{replay},preset=raw")["tests"]
+    assert (test["scored"], test["p"] is None) == (140, False)
 
 
 def test_replacing_the_replayed_recording_makes_its_stories_pending(empty_catalog):
@@ -98,8 +117,8 @@ def test_replacing_the_replayed_recording_makes_its_stories_pending(empty_catalo
 def test_a_replay_trial_imports_no_extra(reviewed):
     script = (
         "import sys; from cyclotron_catalog import Catalog;"
-        "print(Catalog(sys.argv[1]).trials.run_trial('backlog', 'engine=replay,recording=half').status,"
-        " {'sklearn', 'numpy', 'onnxruntime'} & set(sys.modules))"
+        "run = Catalog(sys.argv[1]).trials.run_trial('backlog', 'engine=replay,recording=half');"
+        "print(run.status, {'sklearn', 'numpy', 'onnxruntime'} & set(sys.modules))"
     )
     assert (
         subprocess.check_output([sys.executable, "-c", script, reviewed.path], text=True)
@@ -110,11 +129,9 @@ def test_a_replay_trial_imports_no_extra(reviewed):
 @pytest.mark.parametrize(
     "config", ["preset=words", "preset=chars", "engine=embedding,preset=learned"]
 )
-def test_a_learner_finds_real_labels_and_falls_to_chance_on_shuffled_ones(
-    empty_catalog, request, config
-):
+def test_a_learner_finds_real_labels_and_falls_to_chance_on_shuffled_ones(empty_catalog, config):
     if "embedding" in config:
-        request.getfixturevalue("model_files")
+        encoder_files()
     rows = synthetic(200, decided=200)
     add_rows(empty_catalog, rows)
     assert measure(empty_catalog, config)["configurations"][0]["macro_f1"] > 0.75
@@ -138,8 +155,8 @@ def test_no_label_applies_is_learned_like_any_label(empty_catalog):
     assert decisions(empty_catalog) == {"s20": None, "s21": "sport"}
 
 
-@pytest.mark.usefixtures("model_files")
 def test_zero_shot_by_hub_name_needs_only_the_descriptions(empty_catalog):
+    encoder_files()
     add_titles(
         empty_catalog,
         *((title * 200, "") for title, _ in HEADLINES),
@@ -150,13 +167,13 @@ def test_zero_shot_by_hub_name_needs_only_the_descriptions(empty_catalog):
 
 
 def test_a_model_loads_from_a_folder_and_other_files_there_make_stories_pending(
-    empty_catalog, model_files, monkeypatch
+    empty_catalog, monkeypatch
 ):
+    files = encoder_files()
     folder = empty_catalog.folder / "model"
     folder.mkdir()
-    (folder / "model.onnx").symlink_to(model_files["onnx/model.onnx"])
-    with open(model_files["tokenizer.json"], "rb") as file:
-        tokenizer = empty_catalog.write("model/tokenizer.json", file.read())
+    (folder / "model.onnx").symlink_to(files["onnx/model.onnx"])
+    tokenizer = empty_catalog.write("model/tokenizer.json", files["tokenizer.json"].read_bytes())
     add_titles(empty_catalog, *((title, "") for title, _ in HEADLINES), labels=TOPICS)
     monkeypatch.chdir(empty_catalog.folder)
     assert work(empty_catalog, "engine=embedding,model=model")["settings"]["model"] == str(folder)
@@ -193,9 +210,8 @@ def test_a_broken_plug_in_is_named(empty_catalog, monkeypatch, target, message):
 
 def test_the_documented_plug_in_installs_and_runs(empty_catalog, monkeypatch):
     page = (CHECKOUT / "docs/engines.md").read_text()
-    (source,), (project,) = (
-        re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("python", "toml")
-    )
+    (source,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    (project,) = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
     install(
         empty_catalog.folder / "site",
         monkeypatch,

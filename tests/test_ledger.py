@@ -1,8 +1,11 @@
 import re
 import sqlite3
+import subprocess
+import sys
 import threading
 
 import pytest
+from released import copy_released
 from support import edit_json
 from trial_support import (
     NAME,
@@ -47,10 +50,8 @@ def test_the_database_itself_refuses_a_second_live_row(empty_catalog, trials):
 
 def test_a_runner_takes_one_run_at_a_time_oldest_first(empty_catalog, trials):
     add_rows(empty_catalog, synthetic(30, decided=20), name="other")
-    first, second = (
-        trials.run_trial("other", PARROT, queue=True),
-        trials.run_worker(NAME, queue=True),
-    )
+    first = trials.run_trial("other", PARROT, queue=True)
+    second = trials.run_worker(NAME, queue=True)
     assert first.id in empty_catalog.ok("runner", "--once")
     listed = [
         (row["id"], row["trial"], row["status"]) for row in empty_catalog.json("ledger", "list")
@@ -95,6 +96,67 @@ def test_an_engine_that_breaks_its_contract_fails_the_run_and_decides_nothing(
     assert trials.preview(NAME).pending == 40
 
 
+KILLED_AT_A_TRANSACTION = """
+import contextlib, os, sys
+from cyclotron_catalog import Catalog
+from cyclotron_catalog.index.session import Session
+
+transaction = Session.transaction
+left = int(sys.argv[2])
+
+@contextlib.contextmanager
+def counted(session):
+    global left
+    with transaction(session) as connection:
+        yield connection
+    left -= 1
+    if not left:
+        os._exit(9)
+
+Session.transaction = counted
+Catalog(sys.argv[1]).trials.run_worker("backlog")
+"""
+
+
+@pytest.mark.parametrize("transactions", [1, 2, 3])
+def test_a_foreground_run_killed_as_it_starts_does_not_hold_the_slot(
+    empty_catalog, trials, transactions
+):
+    argv = [sys.executable, "-c", KILLED_AT_A_TRANSACTION, empty_catalog.path, str(transactions)]
+    assert subprocess.run(argv).returncode == 9
+    rest = trials.run_worker(NAME)
+    _, killed = trials.ledger()
+    assert (killed.status, killed.done + rest.done) == ("interrupted", 40)
+
+
+def test_the_ledger_can_be_listed_without_its_results(trials):
+    run = trials.run_trial(NAME)
+    assert trials.ledger() == [run]
+    run.result = None
+    assert trials.ledger(results=False) == [run]
+
+
+def test_results_that_the_first_release_stored_print_whole(empty_catalog):
+    released = copy_released(empty_catalog)
+    finished = [run for run in released.api.trials.ledger() if run.result]
+    (trial,) = [run for run in finished if run.trial]
+    (work,) = [run for run in finished if not run.trial]
+    before = released.files()
+    shown = released.ok("ledger", "show", trial.id)
+    for measured in trial.result["configurations"]:
+        assert f"({measured['agreed']}/{measured['verdicts']}," in shown
+        assert f"{measured['coverage']:.1%}" in shown
+    assert "15 stories decided" in released.ok("ledger", "show", work.id)
+    assert released.json("ledger", "show", trial.id)["result"] == trial.result
+    assert released.files() == before
+
+
+def test_the_first_releases_decisions_stand_and_its_queued_run_executes(empty_catalog):
+    trials = copy_released(empty_catalog).api.trials
+    assert trials.preview(NAME).pending == 0
+    assert trials.run_next().status == "succeeded"
+
+
 def test_the_last_run_skips_trials(trials):
     real = trials.run_worker(NAME)
     trials.run_trial(NAME)
@@ -123,7 +185,8 @@ def test_a_rebuild_keeps_a_queued_run(empty_catalog, trials):
     ],
 )
 def test_a_damaged_ledger_file_is_named_and_the_others_carry_on(empty_catalog, trials, damage):
-    damaged, sound = trials.run_trial(NAME), trials.run_trial(NAME)
+    damaged = trials.run_trial(NAME)
+    sound = trials.run_trial(NAME)
     edit_json(empty_catalog.path / "_ledger" / f"{damaged.id}.json", damage)
     assert trials.ledger() == [sound]
     assert damaged.id in empty_catalog.warnings[-1]

@@ -1,6 +1,8 @@
 """Real workers, held between two batches, and then killed, cancelled or robbed of their lease."""
 
 import signal
+import time
+from datetime import UTC, datetime
 
 import pytest
 from trial_support import (
@@ -59,6 +61,20 @@ def test_a_killed_run_is_closed_as_interrupted_and_the_next_decides_only_the_res
     assert gated.rows("SELECT count(*) FROM decision_log") == [(UNDECIDED,)]
 
 
+def test_an_interrupted_run_counts_what_it_saved_and_ends_at_its_last_heartbeat(gated, worker):
+    worker.kill()
+    let_go(gated, worker)
+    killed = datetime.now(UTC)
+    in_the_index(gated, "UPDATE ledger SET done = 1")  # as if killed before counting its batch
+    time.sleep(0.05)
+    (run,) = gated.api.trials.ledger()
+    assert (run.status, run.done, run.total) == ("interrupted", len(decisions(gated)), UNDECIDED)
+    assert run.started_at < run.finished_at < killed.isoformat()
+    shown = gated.ok("ledger", "show", run.id)
+    assert f"{run.done} of {UNDECIDED} stories decided" in shown
+    assert "engine=gated" in shown
+
+
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_ctrl_c_and_a_polite_kill_cancel_the_run_and_keep_its_decisions(gated, worker, sent):
     worker.send_signal(sent)
@@ -99,7 +115,7 @@ def test_a_second_index_gives_no_second_slot(gated, worker):
 
 @pytest.mark.parametrize(
     "upset",
-    [delete_index, lambda five_runs: five_runs.api.reindex(rebuild=True)],
+    [delete_index, lambda workspace: workspace.api.reindex(rebuild=True)],
     ids=["delete", "rebuild"],
 )
 def test_a_running_worker_outlives_its_index_and_keeps_its_slot(gated, worker, upset):

@@ -1,8 +1,11 @@
+import random
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cyclotron_catalog.trials import near_copies
 from cyclotron_catalog.trials.folds import FOLDS, assign
 
 LABELS = st.sampled_from(["publish", "reject", "hold", None])
@@ -42,3 +45,55 @@ def test_the_folds_depend_on_the_seed_and_not_on_the_order(stories, seed):
         return assign(dict.fromkeys(order, "publish"), [order], seed)
 
     assert folds(stories, seed) == folds(sorted(stories), seed) != folds(stories, seed + 1)
+
+
+def headlines(count, words=8, vocabulary=5000):
+    rng = random.Random(0)
+    return [" ".join(f"w{n}" for n in rng.sample(range(vocabulary), words)) for _ in range(count)]
+
+
+def folds_of(texts):
+    stories = [f"s{n}" for n in range(len(texts))]
+    fold_of = assign(dict.fromkeys(stories, "publish"), [texts], seed=0)
+    return [fold_of[story] for story in stories]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        lambda text: f"{text}!",
+        lambda text: f"UPDATE: {text} - The Wire",
+        lambda text: " ".join(reversed(text.split()[1:])),
+        lambda text: text.replace("w", "x", 1),
+    ],
+)
+@pytest.mark.parametrize("vocabulary", [200, 5000])
+def test_near_copies_share_a_fold(copy, vocabulary):
+    originals = headlines(300, vocabulary=vocabulary)
+    folds = folds_of(originals + [copy(text) for text in originals])
+    assert folds[:300] == folds[300:]
+    assert set(Counter(folds).values()) == {120}
+
+
+def test_near_copies_without_spaces_share_a_fold():
+    rng = random.Random(0)
+    originals = ["".join(chr(0x4E00 + rng.randrange(3000)) for _ in range(15)) for _ in range(50)]
+    folds = folds_of(originals + [f"{text}速報" for text in originals])
+    assert folds[:50] == folds[50:]
+
+
+def test_any_number_of_copies_of_one_text_share_a_fold():
+    (text,) = headlines(1)
+    assert len(set(folds_of([f"{text} outlet{n}" for n in range(200)]))) == 1
+
+
+def test_a_long_chain_of_copies_does_not_fill_one_fold():
+    drifting = [" ".join(f"w{n + step}" for n in range(10)) for step in range(500)]
+    assert max(Counter(folds_of(drifting)).values()) < 200
+
+
+def test_the_comparisons_grow_in_step_with_the_texts(monkeypatch):
+    compared = []
+    monkeypatch.setattr(near_copies, "are_near", lambda a, b: compared.append(1))
+    folds_of(headlines(3000, vocabulary=20))  # every text has much in common with every other
+    assert 0 < len(compared) < 60 * 3000

@@ -50,6 +50,30 @@ def test_an_active_label_above_the_floor_is_kept_and_the_rest_is_left_to_people(
     assert work(decided)["decided"] == 0
 
 
+def test_an_abstention_keeps_the_engines_best_guess(decided):
+    guesses = decided.rows("SELECT story_id, guess FROM decisions WHERE label IS NULL ORDER BY 1")
+    assert guesses == [("s1", "reject"), ("s2", "invented")]
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda w: w.api.trials.save_settings(NAME, "floor=0.9"), "floor was 0.6 and is 0.9"),
+        (
+            lambda w: add_rows(w, [{"id": "s0", "title": "reject 1"}]),
+            "0 stories were pending and 1",
+        ),
+    ],
+)
+def test_a_run_is_refused_if_it_would_not_do_what_was_shown(decided, change, said):
+    trials = decided.api.trials
+    shown = trials.preview(NAME)
+    change(decided)
+    with pytest.raises(RefusedError, match=said):
+        trials.run_worker(NAME, shown=shown)
+    assert trials.run_worker(NAME, shown=trials.preview(NAME)).status == "succeeded"
+
+
 def test_a_label_that_no_verdict_has_is_not_active_by_default(empty_catalog):
     add_titles(empty_catalog, *TITLES)
     work(empty_catalog, "engine=echo")
@@ -63,7 +87,8 @@ def test_the_trial_and_the_worker_decide_alike(empty_catalog, config):
     add_rows(empty_catalog, synthetic(200, decided=80))
     result = measure(empty_catalog, config, sample=50)
     work(empty_catalog, config)
-    made, (c,) = decisions(empty_catalog), result["configurations"]
+    made = decisions(empty_catalog)
+    (c,) = result["configurations"]
     counts = Counter(made[story] for story in result["sample_ids"])
     assert len(counts) == 3
     assert (counts.pop(None) / 50, counts, len(made)) == (
@@ -125,7 +150,8 @@ def test_only_refit_redoes_the_decisions_of_an_older_fit(empty_catalog):
 
 
 def test_a_preview_writes_nothing_and_neither_it_nor_saving_loads_a_model(decided):
-    config, before = f"engine=echo,log={decided.folder / 'log'}", decided.files()
+    config = f"engine=echo,log={decided.folder / 'log'}"
+    before = decided.files()
     assert "pending: 3" in decided.ok("worker", "preview", NAME, "--config", config)
     assert decided.files() == before
     assert decided.json("worker", "settings", NAME, "--config", config)["saved"]

@@ -1,6 +1,7 @@
-"""What the tests of trials share: synthetic collections, and engines that plug in through a real entry point."""
+"""What the tests of trials share: synthetic collections, and engines that really plug in."""
 
 import json
+import os
 import signal
 import sqlite3
 import subprocess
@@ -8,14 +9,17 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import pytest
+
 from cyclotron_catalog.ingest.synthetic import stories
 from cyclotron_catalog.trials.engines import ENTRY_POINT_GROUP, Engine
 
 NAME = "backlog"
+MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 class Echo(Engine):
-    """Reads its answer from the text, as in `publish 0.9`. Each load and each text adds a line to `log`."""
+    """Reads its answer from the text, as in `publish 0.9`. It notes each load and text in `log`."""
 
     options = {"log": ""}  # noqa: RUF012
 
@@ -38,12 +42,13 @@ class Echo(Engine):
 
 
 class Gated(Engine):
-    """Answers one batch, then makes the file `waiting` in the folder `gate`, and goes on once `open` is there."""
+    """Answers one batch, makes the file `waiting` in the folder `gate`, and waits for `open`."""
 
     options = {"gate": None}  # noqa: RUF012
 
     def __init__(self, options):
-        self.gate, self.batches = Path(options["gate"]), 0
+        self.gate = Path(options["gate"])
+        self.batches = 0
 
     def classifier(self, preset, labels, examples):
         def classify(texts):
@@ -51,9 +56,8 @@ class Gated(Engine):
             if self.batches > 1:
                 (self.gate / "waiting").touch()
                 wait_until((self.gate / "open").exists)
-                time.sleep(
-                    0.25 * (self.batches == 2)
-                )  # a run looks for a cancellation a few times a second
+            if self.batches == 2:
+                time.sleep(0.25)  # a trial looks for a cancellation a few times a second
             return [("publish", 0.9)] * len(texts)
 
         return classify
@@ -96,11 +100,12 @@ class Faulty(Engine):
 
 
 class Needy(Engine):
-    extra, modules = "trials", ("a_module_that_is_not_installed",)
+    extra = "trials"
+    modules = ("a_module_that_is_not_installed",)
 
 
 def install(folder, monkeypatch, entry_points):
-    """Make `folder` a site with one distribution, for this process and for those that it starts."""
+    """Make `folder` a site with one distribution, for this process and those that it starts."""
     info = folder / "plug_ins-1.0.dist-info"
     info.mkdir(parents=True)
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: plug-ins\nVersion: 1.0\n")
@@ -115,6 +120,19 @@ def install(folder, monkeypatch, entry_points):
 
 
 PLUG_INS = (Echo, Gated, Parrot, Counting, Faulty, Needy)
+
+
+def encoder_files():
+    """Download the files of a real sentence encoder. Outside CI, skip the test if that fails."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        names = ("onnx/model.onnx", "tokenizer.json")
+        return {name: Path(hf_hub_download(MODEL, name, token=False)) for name in names}
+    except Exception as error:  # what an unreachable hub raises depends on the client's version
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(f"{MODEL} cannot be downloaded: {error}")
 
 
 def add_rows(workspace, rows, **flags):
@@ -187,7 +205,7 @@ def wait_until(condition):
 
 @contextmanager
 def started(workspace, *args):
-    """A command in the background that obeys Ctrl-C, even where the tests themselves were told to ignore it."""
+    """Start a command that obeys Ctrl-C, even where the tests were told to ignore it."""
     with subprocess.Popen(
         workspace.argv(*args),
         stdout=subprocess.PIPE,
