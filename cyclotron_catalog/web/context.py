@@ -1,6 +1,7 @@
-"""What every route shares: the catalog, and the warnings that it gave during the request."""
+"""What every route shares: the catalog, its warnings, and the way to refuse a form."""
 
-from flask import current_app, g, has_request_context
+from flask import current_app, flash, g, has_request_context, redirect
+from flask.typing import ResponseReturnValue
 
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.errors import (
@@ -12,6 +13,7 @@ from cyclotron_catalog.errors import (
 )
 
 TRIGGER = "api"
+_LONGEST_MESSAGE = 2000  # it travels in a cookie, which holds 4,096 bytes
 
 
 def catalog() -> Catalog:
@@ -20,7 +22,7 @@ def catalog() -> Catalog:
 
 
 def warnings() -> dict[str, None]:
-    """In the order given, each once."""
+    """The warnings of this request, in the order given, each once."""
     collected: dict[str, None] = g.setdefault("warnings", {})
     return collected
 
@@ -30,6 +32,28 @@ def warn(message: str) -> None:
         warnings()[message] = None
 
 
+def refuse(error: CatalogError | str, url: str) -> ResponseReturnValue:
+    """Answer a refused form by going to `url`, whose page shows the refusal once.
+
+    The browser is then at an address that it can reload.
+    """
+    _show_on_next_page(str(error), "error")
+    return redirect(url, 303)
+
+
+def confirm(message: str, url: str) -> ResponseReturnValue:
+    """Answer a form that worked by going to `url`, whose page says once what was done."""
+    _show_on_next_page(message, "done")
+    return redirect(url, 303)
+
+
+def _show_on_next_page(message: str, kind: str) -> None:
+    if len(message) > _LONGEST_MESSAGE:
+        message = message[:_LONGEST_MESSAGE] + "\u2026"
+    flash(message, kind)
+
+
 def status_of(error: CatalogError) -> int:
+    """The HTTP status of a failure."""
     statuses = {NotFoundError: 404, BusyError: 409, RefusedError: 409, StorageError: 500}
     return next((status for kind, status in statuses.items() if isinstance(error, kind)), 422)

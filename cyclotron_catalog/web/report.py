@@ -13,6 +13,7 @@ from cyclotron_catalog.errors import RefusedError, StorageError
 from cyclotron_catalog.store.files import StrPath
 from cyclotron_catalog.web import charts
 from cyclotron_catalog.web.articles import Chart, about
+from cyclotron_catalog.web.wording import worded
 
 TEMPLATE_OPTIONS: dict[str, Any] = {
     "undefined": StrictUndefined,
@@ -30,6 +31,7 @@ def render_report(catalog: Catalog, *ids: str, **options: Any) -> str:
     templates = Environment(
         loader=PackageLoader(__package__ or ""), autoescape=True, **TEMPLATE_OPTIONS
     )
+    templates.filters["worded"] = worded
     style = files(__package__).joinpath("static/style.css").read_text("utf-8")
     return templates.get_template("report.html").render(
         article=about(catalog, *ids, **options), src=embedded, style=style

@@ -1,6 +1,7 @@
 """The panel's application, and the local server that also executes its runs."""
 
 import logging
+import secrets
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -15,13 +16,22 @@ from cyclotron_catalog.errors import BusyError, CatalogError
 from cyclotron_catalog.store.files import StrPath
 from cyclotron_catalog.web import api, context, recordings, sql, workers
 from cyclotron_catalog.web.report import TEMPLATE_OPTIONS
+from cyclotron_catalog.web.wording import worded
 
 ADDRESS = "127.0.0.1"
-_MAX_BODY_BYTES = 2**20
+_MAX_BODY_BYTES = 2**20  # a route that takes a file raises its own limit, up to waitress's 1 GiB
+_CONTENT_POLICY = (
+    "default-src 'none'",
+    "script-src 'self'",
+    "connect-src 'self'",
+    "style-src 'self' 'unsafe-inline'",  # inline styles place the marks of the charts
+    "img-src 'self' data:",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+    "base-uri 'none'",
+)
 _HEADERS = {
-    # No page has a script. Inline styles are those of the charts.
-    "Content-Security-Policy": "default-src 'none'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "Content-Security-Policy": "; ".join(_CONTENT_POLICY),
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -34,6 +44,10 @@ def create_app(path: StrPath | None = None, **options: Any) -> Flask:
     app = Flask(__name__)
     app.jinja_options = TEMPLATE_OPTIONS
     app.config["MAX_CONTENT_LENGTH"] = _MAX_BODY_BYTES
+    app.config["SESSION_COOKIE_NAME"] = "cyclotron_catalog"
+    app.config["SESSION_COOKIE_SAMESITE"] = "Strict"
+    app.secret_key = secrets.token_bytes()  # signs the message that a form leaves for the next page
+    app.add_template_filter(worded)
     app.extensions["catalog"] = Catalog(path, warn=context.warn, **options)
     app.add_template_global(context.warnings)
     for blueprint in (recordings.pages, sql.pages, workers.pages, api.routes):
@@ -48,7 +62,10 @@ def create_app(path: StrPath | None = None, **options: Any) -> Flask:
 
 
 def _refuse_strangers() -> None:
-    """The Host check stops DNS rebinding. A browser names the origin of every write; a script need not."""
+    """Refuse another host's name, and a write from another origin.
+
+    The first stops DNS rebinding. A browser names the origin of every write; a script need not.
+    """
     if request.host.partition(":")[0].lower() not in (ADDRESS, "localhost"):
         abort(403, f"This panel answers only as {ADDRESS} or localhost.")
     if request.method not in ("GET", "HEAD"):
@@ -70,7 +87,10 @@ def _problem(message: str, status: int) -> ResponseReturnValue:
 
 
 def serve(path: StrPath | None, port: int, tell: Callable[[str], None], **options: Any) -> None:
-    """Serve until interrupted. The runner has the main thread, so that Ctrl-C cancels the run that it is executing."""
+    """Serve until interrupted.
+
+    The runner has the main thread, so that Ctrl-C cancels the run that it is executing.
+    """
     catalog = Catalog(path, warn=lambda _: None, **options)  # the pages show the warnings
     catalog.index_path()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -78,7 +98,7 @@ def serve(path: StrPath | None, port: int, tell: Callable[[str], None], **option
         server: Any = create_server(create_app(path, **options), host=ADDRESS, port=port)
     except OSError as error:
         raise BusyError(
-            f"cannot listen on {ADDRESS}:{port}: {error.strerror}; give another --port"
+            f"cannot listen on {ADDRESS}:{port}: {error.strerror}; give another `port=`"
         ) from None
     threading.Thread(target=server.run, daemon=True).start()
     tell(f"Serving {catalog.path} at http://{ADDRESS}:{server.effective_port}/ (Ctrl-C stops it)")
