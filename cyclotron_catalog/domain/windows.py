@@ -4,13 +4,13 @@ They are counted from stories. Where a gold label is unknown, or the stories are
 are taken from the fixture's counts, and failing that from recording.json.
 """
 
-import math
 from array import array
 from collections import Counter
 from collections.abc import Sequence
 from operator import eq
 from typing import NamedTuple
 
+from cyclotron_catalog.domain.calibration import Confidences
 from cyclotron_catalog.domain.fixture import ClassCounts, FixtureWindow
 from cyclotron_catalog.domain.metrics import Confusion, mean, ratio
 from cyclotron_catalog.domain.recording import Recording, Window, rounded
@@ -99,14 +99,8 @@ class _SideTally:
         brier = mean(self.briers) if len(self.briers) == stories else None
         if len(self.confidences) != stories:
             return brier, None, None
-        return brier, _ece(self.confidences, self.rights), mean(self.confidences)
-
-
-def _ece(confidences: Sequence[float], rights: Sequence[int]) -> float | None:
-    gaps = [0.0] * 10
-    for confidence, right in zip(confidences, rights, strict=True):
-        gaps[max(0, min(9, int(10 * confidence)))] += confidence - right
-    return ratio(math.fsum(map(abs, gaps)), len(confidences))
+        confidences = Confidences(self.confidences, self.rights)
+        return brier, confidences.ece(), confidences.mean()
 
 
 class WindowTally:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from cyclotron_catalog.domain.calibration import Answer, brier
+from cyclotron_catalog.domain.calibration import story_brier
 from cyclotron_catalog.domain.fixture import FixtureWindow, Scenario, Usage
 from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import PREDICTIONS, PRIVATE, RECORDING
@@ -150,10 +150,6 @@ class StoryRows:
             if cycle.events
             for position, event in enumerate(cycle.events, 1)
         ]
-
-
-def story_brier(gold: str, given: dict[str, float], labels: Sequence[str]) -> float | None:
-    return brier([Answer(gold, gold, 0, given)], labels)
 
 
 def _prediction_rows(recording: Recording, stories: Sequence[Story]) -> list[tuple[Any, ...]]:
