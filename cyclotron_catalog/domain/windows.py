@@ -7,7 +7,8 @@ are taken from the fixture's counts, and failing that from recording.json.
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from operator import eq
+from itertools import compress
+from operator import eq, ne
 from typing import NamedTuple
 
 from cyclotron_catalog.domain.calibration import Confidences
@@ -88,11 +89,10 @@ class _SideTally:
 
     def add(self, golds: Sequence[str], answers: AnswerColumns) -> None:
         self.pairs.update(zip(golds, answers.labels, strict=True))
-        self.briers.extend([brier for brier in answers.briers if brier is not None])
-        for gold, label, confidence in zip(golds, answers.labels, answers.confidences, strict=True):
-            if confidence is not None:
-                self.confidences.append(confidence)
-                self.rights.append(gold == label)
+        self.briers.fromlist([brier for brier in answers.briers if brier is not None])
+        self.confidences.fromlist([given for given in answers.confidences if given is not None])
+        rights = map(eq, golds, answers.labels)
+        self.rights.extend(compress(rights, [given is not None for given in answers.confidences]))
 
     def calibration(self, stories: int) -> tuple[float | None, float | None, float | None]:
         """The Brier score, the ECE and the mean confidence, each if all the stories have a part."""
@@ -118,14 +118,13 @@ class WindowTally:
     def add(
         self,
         golds: Sequence[str | None],
-        revealed: Sequence[int],
+        revealed: Sequence[bool],
         final: AnswerColumns,
         raw: AnswerColumns,
     ) -> None:
         self.stories += len(golds)
-        outcomes = Counter(zip(revealed, map(eq, golds, final.labels), strict=True))
-        self._caught += outcomes[True, False]
-        self._revealed += outcomes[True, False] + outcomes[True, True]
+        self._revealed += sum(revealed)
+        self._caught += sum(compress(map(ne, golds, final.labels), revealed))
         known = [gold for gold in golds if gold is not None]
         if len(known) < len(golds):
             self.knows_all_gold = False

@@ -1,5 +1,6 @@
 """The index's rows for a recording's pinned files. The stories are streamed, and counted."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import msgspec
 
 from cyclotron_catalog.domain.calibration import story_brier
-from cyclotron_catalog.domain.fixture import FixtureWindow, Scenario, Usage
+from cyclotron_catalog.domain.fixture import FixtureWindow, Probabilities, Scenario, Usage
 from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import PREDICTIONS, PRIVATE, RECORDING
 from cyclotron_catalog.domain.recording import Recording, Source, rounded
@@ -25,7 +26,6 @@ from cyclotron_catalog.index.rows import Batches, row
 from cyclotron_catalog.store.folder import Folder
 
 _STORIES_PER_BATCH = 2000
-_PREDICTION_COLUMNS = tables.predictions.columns.keys()
 _encode = msgspec.json.Encoder().encode
 
 
@@ -86,10 +86,11 @@ class StoryRows:
             tally = WindowTally(first_cycle)
             in_window = islice(stories, size)
             while batch := list(islice(in_window, _STORIES_PER_BATCH)):
-                rows = _prediction_rows(self._recording, batch)
-                _count(tally, rows)
+                final, raw = _answers(batch, self._recording.setup.labels)
+                golds = [story.gold for story in batch]
+                tally.add(golds, [story.revealed for story in batch], final, raw)
                 self._activations += [story for story in batch if story.rubric is not None]
-                yield tables.predictions, rows
+                yield tables.predictions, _prediction_rows(self._recording.id, batch, final, raw)
             if not tally.stories:
                 return
             if tally.knows_all_gold:
@@ -152,40 +153,59 @@ class StoryRows:
         ]
 
 
-def _prediction_rows(recording: Recording, stories: Sequence[Story]) -> list[tuple[Any, ...]]:
-    name = recording.id
-    labels = recording.setup.labels
-    rows = []
-    for story in stories:
-        gold = story.gold
-        final = story.final_probs
-        raw = story.raw_probs
-        rows.append(
-            (
-                name,
-                story.n,
-                story.id,
-                story.title,
-                gold,
-                story.final_label,
-                final.get(story.final_label) if final and story.final_label else None,
-                story.raw_label,
-                raw.get(story.raw_label) if raw and story.raw_label else None,
-                story.propensity,
-                1 if story.revealed else 0,  # sqlite3 is slow to bind a bool
-                story_brier(gold, final, labels) if gold and final else None,
-                story_brier(gold, raw, labels) if gold and raw else None,
-                _encode(story.fields).decode() if story.fields else "{}",
-                story.decision_usd,
-                story.optimizer_usd,
-                story.seconds,
-            )
-        )
-    return rows
+def _answers(
+    stories: Sequence[Story], labels: Collection[str]
+) -> tuple[AnswerColumns, AnswerColumns]:
+    """The final and the raw answers to the stories."""
+    golds = [story.gold for story in stories]
+
+    def side(answers: list[str | None], given: list[Probabilities | None]) -> AnswerColumns:
+        confidences = [
+            probabilities.get(answer) if probabilities and answer else None
+            for answer, probabilities in zip(answers, given, strict=True)
+        ]
+        briers = [
+            story_brier(gold, probabilities, labels) if probabilities and gold else None
+            for gold, probabilities in zip(golds, given, strict=True)
+        ]
+        return AnswerColumns(answers, confidences, briers)
+
+    final = side([story.final_label for story in stories], [story.final_probs for story in stories])
+    raw = side([story.raw_label for story in stories], [story.raw_probs for story in stories])
+    return final, raw
 
 
-def _count(tally: WindowTally, rows: list[tuple[Any, ...]]) -> None:
-    columns = dict(zip(_PREDICTION_COLUMNS, zip(*rows, strict=True), strict=True))
-    final = AnswerColumns(columns["final_label"], columns["confidence"], columns["brier"])
-    raw = AnswerColumns(columns["raw_label"], columns["raw_confidence"], columns["raw_brier"])
-    tally.add(columns["gold"], columns["revealed"], final, raw)
+def _prediction_rows(
+    name: str, stories: Sequence[Story], final: AnswerColumns, raw: AnswerColumns
+) -> list[tuple[Any, ...]]:
+    columns: list[Sequence[object]] = [
+        [name] * len(stories),
+        [story.n for story in stories],
+        [story.id for story in stories],
+        [story.title for story in stories],
+        [story.gold for story in stories],
+        final.labels,
+        final.confidences,
+        raw.labels,
+        raw.confidences,
+        [story.propensity for story in stories],
+        [1 if story.revealed else 0 for story in stories],
+        final.briers,
+        raw.briers,
+        [_encode(story.fields).decode() if story.fields else "{}" for story in stories],
+        [story.decision_usd for story in stories],
+        [story.optimizer_usd for story in stories],
+        [story.seconds for story in stories],
+    ]
+    return list(zip(*map(_quick_to_bind, columns), strict=True))
+
+
+def _quick_to_bind(column: Sequence[object]) -> Sequence[object]:
+    """Spell an empty column as NaN, which SQLite stores as null.
+
+    Python's `sqlite3` looks for an adapter for each None or bool, which takes longer than the
+    rest of an import's row.
+    """
+    if column[0] is None and column.count(None) == len(column):
+        return [math.nan] * len(column)
+    return column
