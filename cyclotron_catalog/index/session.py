@@ -196,6 +196,7 @@ def session(index: Index, purpose: str) -> Iterator[Session]:
             current = database.is_current(db, path)
             index.location.claim()
             if not current:
+                db.execute("PRAGMA page_size = 16384")  # a story's row is wide
                 db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
             engine = create_engine("sqlite://", creator=lambda: db, poolclass=StaticPool)
