@@ -11,7 +11,7 @@ ADD = ("collection", "add")
 
 def stored(workspace):
     lines = (workspace.path / "_collections" / NAME / "stories.jsonl").read_text().splitlines()
-    return {story.pop("id"): story for story in map(json.loads, lines)}
+    return {story["id"]: story["fields"] for story in map(json.loads, lines)}
 
 
 @pytest.mark.parametrize(
@@ -33,10 +33,8 @@ def test_every_kind_of_file_gives_the_same_stories(empty_catalog, name, content)
     empty_catalog.api.trials.add_collection(
         empty_catalog.write(name, content), name=NAME, decision_column="decision"
     )
-    assert stored(empty_catalog) == {
-        "007": {"fields": {"title": "Café opens"}, "decision": "publish"},
-        "8": {"fields": {"title": "Mill shuts"}},
-    }
+    assert stored(empty_catalog) == {"007": {"title": "Café opens"}, "8": {"title": "Mill shuts"}}
+    assert verdicts(empty_catalog) == {"007": "publish"}
 
 
 def test_the_commands_count_stories_and_verdicts_and_show_their_provenance(empty_catalog):
@@ -79,12 +77,12 @@ def test_adding_again_keeps_the_stories_columns_decisions_and_flags_that_the_fil
     )
     assert empty_catalog.api.trials.add_collection(again, name=NAME)["stories"] == 4
     assert verdicts(empty_catalog) == {"a": "publish", "b": "publish", "c": None}
-    assert stored(empty_catalog)["a"]["fields"] == {
+    assert stored(empty_catalog)["a"] == {
         "id": "1",
         "title": "A mended",
         "text": "long A",
     }
-    assert stored(empty_catalog)["b"]["fields"]["title"] == "B"
+    assert stored(empty_catalog)["b"]["title"] == "B"
     assert empty_catalog.warnings == []
 
 
@@ -96,9 +94,9 @@ def test_adding_the_same_file_twice_changes_no_byte(empty_catalog):
 
 
 def test_a_changed_decision_is_taken_and_named(empty_catalog):
-    add_titles(empty_catalog, ("a", "publish"), ("b", "publish"))
+    add_titles(empty_catalog, ("a", "publish"), ("b", "publish"), ("c", "reject"))
     add_titles(empty_catalog, ("a", "Publish"), ("b", "reject"))
-    assert verdicts(empty_catalog) == {"s0": "publish", "s1": "reject"}
+    assert verdicts(empty_catalog) == {"s0": "publish", "s1": "reject", "s2": "reject"}
     assert empty_catalog.warnings == [
         "the file changes earlier decisions (1 in all), such as that of s1"
     ]
@@ -107,23 +105,25 @@ def test_a_changed_decision_is_taken_and_named(empty_catalog):
 def test_a_new_provenance_does_not_hide_that_earlier_decisions_were_simulated(empty_catalog):
     add_titles(empty_catalog, ("a", "publish"), label_provenance="Simulated")
     added = add_titles(
-        empty_catalog, ("a", "publish"), ("b", "reject"), label_provenance="The night desk"
+        empty_catalog, ("a", "publish"), ("b", "publish"), label_provenance="The night desk"
     )
-    assert added["provenance"] == {"Simulated; The night desk": 2}
+    assert added["provenance"] == {"Simulated": 1, "The night desk": 1}
 
 
 def test_a_text_column_that_becomes_the_decision_column_is_no_longer_text(empty_catalog):
     rows = [{"id": "a", "title": "A", "label": "publish"}]
     add_rows(empty_catalog, rows)
     add_rows(empty_catalog, rows, decision_column="label")
-    assert stored(empty_catalog) == {"a": {"fields": {"title": "A"}, "decision": "publish"}}
+    assert stored(empty_catalog) == {"a": {"title": "A"}}
+    assert verdicts(empty_catalog) == {"a": "publish"}
 
 
 def test_an_earlier_decision_column_never_becomes_an_input(empty_catalog):
     rows = [{"id": "a", "title": "A", "first": "publish", "second": ""}]
     add_rows(empty_catalog, rows, decision_column="first")
     add_rows(empty_catalog, rows, decision_column="second")
-    assert stored(empty_catalog) == {"a": {"fields": {"title": "A"}, "decision": "publish"}}
+    assert stored(empty_catalog) == {"a": {"title": "A"}}
+    assert verdicts(empty_catalog) == {"a": "publish"}
     with pytest.raises(InputError, match="first is a decision column"):
         empty_catalog.api.trials.preview(NAME, "columns=first")
 
@@ -157,7 +157,7 @@ def test_a_mark_for_a_missing_value_is_a_decision_only_when_declared(empty_catal
             {"decision_column": "ID"},
             "both the id column and the decision column",
         ),
-        ("id,title\n1,a\n", {"labels": {"skip": ""}, "none_label": "Skip"}, "--none-label"),
+        ("id,title\n1,a\n", {"labels": {"skip": ""}, "none_label": "Skip"}, "none_label="),
         ("id,title\n1,a\n", {"labels": {"hold": "", "Hold": ""}}, "more than case"),
         ("id,title\n1,a\n", {"name": "../out"}, "not a valid id"),
     ],
@@ -177,7 +177,7 @@ def test_bad_input_is_refused_and_changes_nothing(empty_catalog, content, flags,
     [
         ("stories.jsonl", lambda text: f"<<<<<<< ours\n{text}", "git conflict markers"),
         ("stories.jsonl", lambda text: text * 2, "an id appears twice"),
-        ("stories.jsonl", lambda text: text.replace('"decision"', '"decison"'), "decison"),
+        ("stories.jsonl", lambda text: text.replace('"fields"', '"feilds"'), "feilds"),
         ("collection.json", lambda text: text.replace('"labels"', '"lables"'), "lables"),
     ],
 )
@@ -197,8 +197,8 @@ def test_a_damaged_collection_is_reported_and_not_overwritten(empty_catalog, fil
 def test_edits_to_the_files_show_at_once(empty_catalog):
     add_titles(empty_catalog, ("a", "publish"), ("b", "reject"))
     home = empty_catalog.path / "_collections" / NAME
-    (home / "stories.jsonl").write_text(
-        (home / "stories.jsonl").read_text().replace('"publish"', '""')
-    )
+    (review,) = (home / "reviews").iterdir()
+    review.write_text(review.read_text().replace('"publish"', '"hold"'))
+    assert verdicts(empty_catalog) == {"s0": "hold", "s1": "reject"}
     edit_json(home / "collection.json", lambda about: about.update(none_label="reject"))
-    assert verdicts(empty_catalog) == {"s1": None}
+    assert verdicts(empty_catalog) == {"s0": "hold", "s1": None}

@@ -100,7 +100,7 @@ def test_a_kill_inside_any_write_loses_and_repeats_no_decision(empty_catalog, re
         (40, 40)
     ]
     assert empty_catalog.api.trials.ledger()[1].status == (
-        "succeeded" if renames > 4 else "interrupted"
+        "succeeded" if renames > 5 else "interrupted"
     )
     assert_equals_a_rebuilt_index(empty_catalog)
 

@@ -24,7 +24,7 @@ def revealed(workspace, recording):
 def test_only_revealed_labels_are_verdicts_and_publishing_adds_none(half):
     assert 0 < len(revealed(half, "half")) < 140
     assert verdicts(half) == revealed(half, "half")
-    half.api.publish("half")
+    half.api.publish("half", disclose_labels=True)
     assert verdicts(half) == revealed(half, "half")
 
 

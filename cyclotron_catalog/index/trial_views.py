@@ -1,63 +1,96 @@
 """The views of collections."""
 
-from cyclotron_catalog.index import trial_tables
+from cyclotron_catalog.domain.collections import PREVIEW_LENGTH
+from cyclotron_catalog.index.trial_tables import (
+    decision_log,
+    review_lines,
+    reviews,
+    standings,
+    story_texts,
+)
 from cyclotron_catalog.index.view import View, ViewColumn, copied
 
-_PROVENANCE = (
-    "CASE WHEN v.recording_id IS NULL THEN c.label_provenance"
-    " ELSE (SELECT label_provenance FROM setups WHERE recording_id = v.recording_id) END"
+_TITLE = ViewColumn(
+    "title",
+    f"""coalesce(
+    nullif(json_extract(t.fields, '$.title'), ''),
+    nullif(substr(json_extract(t.fields, '$.text'), 1, {PREVIEW_LENGTH}), '')
+  )""",
+    "The story's title, or the start of its text",
 )
+
+_PROVENANCE = """CASE WHEN s.recording_id IS NULL THEN coalesce(
+    (SELECT label_provenance FROM reviews WHERE collection = s.collection AND review = s.review),
+    (SELECT label_provenance FROM collections WHERE name = s.collection)
+  ) ELSE (SELECT label_provenance FROM setups WHERE recording_id = s.recording_id) END"""
+
+_UNDONE = """EXISTS (
+    SELECT 1 FROM review_lines u
+    WHERE u.collection = l.collection AND u.story_id = l.story_id AND u.undoes = l.review
+  )"""
 
 TRIAL_VIEWS = [
     View(
-        "verdicts",
-        "A row for each story of a collection that a person decided. The column wins, then the newest recording",
+        "collection_stories",
+        "A row for each story of a collection",
         [
-            *copied(trial_tables.collection_stories, "v", "collection story_id"),
+            *copied(story_texts, "t", "collection story_id"),
+            _TITLE,
             ViewColumn(
-                "label",
-                "nullif(v.label, c.none_label)",
-                "The decision; null says that no label applies",
+                "decision",
+                "CASE WHEN s.review IS NOT NULL THEN coalesce(s.label, c.none_label) END",
+                "The decision that people gave in the collection itself; null if there is none",
             ),
-            ViewColumn(
-                "recording_id",
-                "v.recording_id",
-                "The recording that revealed it; null for the column",
-            ),
-            ViewColumn("label_provenance", _PROVENANCE, "Where the label came from"),
-            ViewColumn("conflict", "v.labels > 1", "1 if another source gives another label"),
+            *copied(story_texts, "t", "fields"),
         ],
-        # With one max() in an aggregate query, SQLite takes the bare columns from the row that has the maximum.
-        """FROM (
-  SELECT collection, story_id, label, recording_id, max(precedence), count(DISTINCT label) AS labels FROM (
-    SELECT collection, story_id, decision AS label, NULL AS recording_id, '1' AS precedence
-    FROM collection_stories WHERE decision IS NOT NULL
-    UNION ALL
-    SELECT l.collection, p.story_id, p.gold, r.id, '0' || coalesce(r.created, ' ') || r.id
-    FROM collection_links l
-    CROSS JOIN recordings r ON l.corpus IN (r.corpus_sha256, r.corpus_id)
-    CROSS JOIN predictions p ON p.recording_id = r.id AND p.revealed
-    CROSS JOIN collection_stories s ON s.collection = l.collection AND s.story_id = p.story_id
-  ) GROUP BY collection, story_id
-) v JOIN collections c ON c.name = v.collection""",
+        """FROM story_texts t JOIN collections c ON c.name = t.collection
+LEFT JOIN standings s ON s.collection = t.collection AND s.story_id = t.story_id""",
+    ),
+    View(
+        "verdicts",
+        "A row for each story of a collection that a person decided",
+        [
+            *copied(standings, "s", "collection story_id"),
+            ViewColumn("label", "s.label", "The decision; null says that no label applies"),
+            *copied(standings, "s", "recording_id"),
+            ViewColumn("label_provenance", _PROVENANCE, "Where the label came from"),
+            *copied(standings, "s", "conflict review"),
+        ],
+        "FROM standings s WHERE s.state = 'person'",
+    ),
+    View(
+        "review_log",
+        "Every decision that people have given in a collection, superseded and undone ones too",
+        [
+            *copied(review_lines, "l", without="undoes"),
+            *copied(reviews, "r", "at source file"),
+            ViewColumn("undone", _UNDONE, "1 if it was taken back"),
+        ],
+        """FROM review_lines l
+JOIN reviews r ON r.collection = l.collection AND r.review = l.review
+WHERE l.decision IS NOT NULL""",
     ),
     View(
         "decisions",
         "The worker's latest decision on each story",
-        copied(trial_tables.decision_log, "d"),
-        """FROM decision_log d WHERE d.batch = (
-  SELECT max(batch) FROM decision_log WHERE collection = d.collection AND story_id = d.story_id
+        copied(decision_log, "d", without="precedence"),
+        """FROM decision_log d WHERE d.precedence = (
+  SELECT max(precedence) FROM decision_log
+  WHERE collection = d.collection AND story_id = d.story_id
 )""",
     ),
     View(
         "review_queue",
-        "The stories on which the worker abstained, and that have no verdict yet",
+        "The stories without a verdict on which the worker abstained, or that it cannot read",
         [
-            *copied(trial_tables.decision_log, "d", "collection story_id score run_id"),
-            *copied(trial_tables.collection_stories, "s", "title"),
+            *copied(standings, "s", "collection story_id"),
+            *copied(decision_log, "d", "score run_id"),
+            _TITLE,
+            *copied(decision_log, "d", "guess"),
         ],
-        """FROM decisions d JOIN collection_stories s USING (collection, story_id)
-LEFT JOIN verdicts v USING (collection, story_id)
-WHERE d.label IS NULL AND v.story_id IS NULL""",
+        """FROM standings s
+CROSS JOIN story_texts t ON t.collection = s.collection AND t.story_id = s.story_id
+LEFT JOIN decisions d ON d.collection = s.collection AND d.story_id = s.story_id
+WHERE s.state = 'waiting'""",
     ),
 ]

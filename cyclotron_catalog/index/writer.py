@@ -14,8 +14,9 @@ from cyclotron_catalog.domain.names import FIXTURE, PINNED_FILES, PREDICTIONS, P
 from cyclotron_catalog.index import rows, tables
 from cyclotron_catalog.index.freshness import LOST, STORY_TABLES
 from cyclotron_catalog.index.location import Progress
+from cyclotron_catalog.index.standings import settle
 from cyclotron_catalog.index.story_rows import StoryRows
-from cyclotron_catalog.index.trial_rows import deletion, trial_rows
+from cyclotron_catalog.index.trial_rows import forget, trial_rows
 from cyclotron_catalog.store import layout
 from cyclotron_catalog.store.files import Changes, Snapshot
 from cyclotron_catalog.store.folder import FaultError, Folder
@@ -56,6 +57,7 @@ def store(
         if progress:
             progress("indexing", start + len(step), len(units))
     writer.flush()
+    settle(connection, units)
     _feature_sole_claimant(connection)
 
 
@@ -86,7 +88,7 @@ class _Writer:
         """Store a unit of a collection or of the ledger."""
         # A finished run also replaces its live row, which had no file.
         if unit.kind is UnitKind.RUN or self._indexed.intersection(unit.files):
-            self._connection.execute(deletion(unit))
+            forget(self._connection, unit)
             self._forget(unit)
         self._add(trial_rows(files, unit))
         self._add_files(files, unit.files)

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 import time
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from cyclotron_catalog.domain import encoding
-from cyclotron_catalog.domain.names import DEFAULT_MAX_VERDICTS, DEFAULT_SAMPLE, Document, valid_id
+from cyclotron_catalog.domain.names import DEFAULT_MAX_VERDICTS, DEFAULT_SAMPLE
 from cyclotron_catalog.domain.trials import WORKER, Run, TrialRequest
 from cyclotron_catalog.errors import CatalogError, InputError, NotFoundError, RefusedError
 from cyclotron_catalog.index import ledger_queries
 from cyclotron_catalog.index.access import Index
-from cyclotron_catalog.index.freshness import EVERYTHING, Scope
+from cyclotron_catalog.index.freshness import Scope
 from cyclotron_catalog.index.ledger_queries import LEDGER_FILES
 from cyclotron_catalog.store import layout, trial_files
-from cyclotron_catalog.store.files import Snapshot
-from cyclotron_catalog.trials import collection, worker
-from cyclotron_catalog.trials.backlog import known_collection, summaries
+from cyclotron_catalog.store.files import Snapshot, StrPath
+from cyclotron_catalog.trials import collection, overview, reviews, worker
+from cyclotron_catalog.trials.backlog import known_collection
+from cyclotron_catalog.trials.collection import AddedCollection
 from cyclotron_catalog.trials.configuration import Config, resolve
 from cyclotron_catalog.trials.deciders import read_deciders, require_installed
 from cyclotron_catalog.trials.design import TrialDesign
+from cyclotron_catalog.trials.overview import CollectionSummary, QueueHead, StorySheet
+from cyclotron_catalog.trials.reviews import Recorded
 from cyclotron_catalog.trials.worker import Preview
 
 if TYPE_CHECKING:
@@ -42,37 +43,37 @@ class Trials:
         self._index = index
         self._root = index.root
 
-    def add_collection(
-        self,
-        file: str | os.PathLike[str],
-        *,
-        name: str,
-        labels: Mapping[str, str] | None = None,
-        id_column: str | None = None,
-        decision_column: str | None = None,
-        none_label: str | None = None,
-        corpus_ids: Sequence[str] = (),
-        label_provenance: str | None = None,
-    ) -> Document:
-        """Create or update a collection from CSV, TSV or JSON Lines, and return its row of `collections`."""
-        earlier = collection.current(Snapshot(self._root), valid_id(name))
-        id_column = id_column or (earlier.id_column if earlier else "id")
-        source = collection.Source(Path(os.path.expanduser(file)), id_column, decision_column)
-        new = collection.Addition(
-            source, labels or {}, decision_column, none_label, corpus_ids, label_provenance
-        )
+    def add_collection(self, file: StrPath, **options: Any) -> AddedCollection:
+        """Create or update a collection from a file. See `CollectionOptions`."""
+        return collection.add_collection(self._index, file, **options)
 
-        def work(session: Session) -> None:
-            session.commit(collection.merged(session.db, self._root, name, new, self._index.warn))
-
-        self._index.write(f"collection add {name}", EVERYTHING, work, create=True)
-        return self.collections(name)[0]
-
-    def collections(self, name: str | None = None) -> list[Document]:
+    def collections(self, name: str | None = None) -> list[CollectionSummary]:
         """A row for each collection, or the one named, with its verdicts counted by provenance."""
-        return self._index.survey(
-            EVERYTHING, lambda db: summaries(db, name and known_collection(self._root, name))
-        )
+        return overview.collections(self._index, name)
+
+    def queue(self, name: str, *, limit: int | None = None) -> StorySheet:
+        """The stories that wait for people, least sure first, with their whole text."""
+        return overview.queue(self._index, name, limit=limit)
+
+    def queue_head(self, name: str, **options: Any) -> QueueHead:
+        """The next story in the queue, with all that a person needs to decide it."""
+        return overview.queue_head(self._index, name, **options)
+
+    def decisions(self, name: str, **options: Any) -> StorySheet:
+        """Each story with its label, and whether a person or the worker gave it."""
+        return overview.decisions(self._index, name, **options)
+
+    def review(self, name: str, file: StrPath, **options: Any) -> Recorded:
+        """Record the decisions in a file, and nothing else. See `ReviewOptions`."""
+        return reviews.review(self._index, name, file, **options)
+
+    def decide(self, name: str, story: str, label: str, *, source: str = "python") -> Recorded:
+        """Record a person's decision on one story."""
+        return reviews.decide(self._index, name, story, label, source=source)
+
+    def undo(self, name: str, review: str | None = None, *, story: str | None = None) -> Recorded:
+        """Take back a review, by default the latest, or else the decision on one `story`."""
+        return reviews.undo(self._index, name, review, story=story)
 
     def preview(self, name: str, config: Config | None = None) -> Preview:
         """Resolve `config`, and count what would be pending under it. This writes nothing."""

@@ -1,177 +1,266 @@
 """Adding a file to a collection. Whatever the collection held and the file lacks is kept."""
 
-import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from cyclotron_catalog.domain import encoding
-from cyclotron_catalog.domain.collections import CollectedStory, Collection
+from cyclotron_catalog.domain.collections import COLLECTION_SCHEMA, CollectedStory, Collection
+from cyclotron_catalog.domain.labels import label_key
+from cyclotron_catalog.domain.names import valid_id
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.ingest.labels import MISSING_MARKS, label_key, spellings
-from cyclotron_catalog.ingest.tabular import key, read_sheet
+from cyclotron_catalog.index import collection_queries
+from cyclotron_catalog.index.access import Index
+from cyclotron_catalog.index.freshness import Scope
+from cyclotron_catalog.ingest.tabular import key
 from cyclotron_catalog.ingest.text import file_hashes
 from cyclotron_catalog.store import layout, trial_files
-from cyclotron_catalog.store.files import MAX_FILE_BYTES, MAX_ROWS, Changes, Snapshot, read_input
+from cyclotron_catalog.store.files import MAX_FILE_BYTES, MAX_ROWS, Snapshot, StrPath, read_input
+from cyclotron_catalog.trials import overview, reviews
+from cyclotron_catalog.trials.backlog import COLLECTION_FILES
+from cyclotron_catalog.trials.column_decisions import Cells, ColumnDecisions
+from cyclotron_catalog.trials.overview import CollectionSummary
+from cyclotron_catalog.trials.story_file import StoryFile, updated_text
+
+if TYPE_CHECKING:
+    from cyclotron_catalog.index.session import Session
 
 
-class Source:
-    """The file that is being added."""
+class CollectionOptions(NamedTuple):
+    """The options of `collection add`. One that is not given keeps its earlier value."""
 
-    def __init__(self, path: Path, id_column: str, decision_column: str | None) -> None:
-        data, self.id_column = read_input(path), key(id_column)
-        if decision_column and key(decision_column) == self.id_column:
-            raise InputError(f"{id_column} cannot be both the id column and the decision column")
-        sheet = read_sheet(path, data, [id_column, *filter(None, [decision_column])])
-        self.rows = {story_id: row for _, story_id, row in sheet.by_id(self.id_column)}
-        for row in self.rows.values():
-            del row[self.id_column]
-        self.columns = [column for column in sheet.headings if column != self.id_column]
-        self.hashes = file_hashes(data)
-
-
-class Addition(NamedTuple):
-    """A file with the flags of `collection add`. A flag that is not given keeps its earlier value."""
-
-    source: Source
-    labels: Mapping[str, str]
-    decision_column: str | None
-    none_label: str | None
-    corpus_ids: Sequence[str]
-    label_provenance: str | None
+    name: str
+    labels: Mapping[str, str] | None = None
+    """The active labels, with their descriptions."""
+    id_column: str | None = None
+    decision_column: str | None = None
+    none_label: str | None = None
+    exact_labels: bool = False
+    corpus_ids: str | Sequence[str] = ()
+    label_provenance: str | None = None
 
 
-def current(files: Snapshot, name: str) -> Collection | None:
-    exists = any(
-        files.get(trial_files.path_of(name, file)) for file in (layout.COLLECTION, layout.STORIES)
+class AddedCollection(CollectionSummary):
+    """The collection after an addition, and what the file gave it."""
+
+    stored_columns: list[str]
+    """The file's columns that are stored as text."""
+    new_stories: int
+    new_decisions: int
+
+
+def add_collection(index: Index, file: StrPath, **options: Any) -> AddedCollection:
+    """Create or update a collection from CSV, TSV or JSON Lines."""
+    given = CollectionOptions(**options)
+    valid_id(given.name)
+    path = Path(os.path.expanduser(file))
+    data = read_input(path)
+    required = [given.decision_column] if given.decision_column else []
+    earlier = _current(Snapshot(index.root), given.name)
+    source = StoryFile(path, data, earlier, given.id_column, required)
+    if given.decision_column and key(given.decision_column) == source.id_column:
+        raise InputError(f"{source.id_column} cannot be both the id column and the decision column")
+    hashes = set() if source.is_own_output else file_hashes(data)
+
+    def work(session: Session) -> _Addition:
+        addition = _Addition(index, session, source, given, hashes)
+        addition.commit()
+        return addition
+
+    added = index.write(f"collection add {given.name}", COLLECTION_FILES, work, create=True)
+    (summary,) = overview.collections(index, given.name)
+    return AddedCollection(
+        **summary,
+        stored_columns=added.stored_columns,
+        new_stories=added.new_stories,
+        new_decisions=added.new_decisions,
     )
-    return trial_files.read_collection(files, name) if exists else None
 
 
-def merged(
-    db: sqlite3.Connection, root: str, name: str, new: Addition, warn: Callable[[str], None]
-) -> Changes:
-    files = Snapshot(root)
-    earlier = current(files, name)
-    stories = (
-        {story.id: story for story in trial_files.read_stories(files, name)} if earlier else {}
-    )
-    about = _described(earlier or Collection("cyclotron-collection/v1"), new)
+def _current(files: Snapshot, name: str) -> Collection | None:
+    paths = [trial_files.path_of(name, file) for file in (layout.COLLECTION, layout.STORIES)]
+    return trial_files.read_collection(files, name) if any(map(files.exists, paths)) else None
 
-    before = {story.id: story.decision for story in stories.values() if story.decision}
-    known = [*sorted(set(before.values())), *_revealed_labels(db, about), *about.labels]
-    known += filter(None, [about.none_label])
-    for story_id, row in new.source.rows.items():
-        for column in about.former_decision_columns:
-            row.pop(column, None)
-        stories.setdefault(story_id, CollectedStory(story_id, {})).fields.update(row)
-    blanks, met = (
-        {mark for mark in MISSING_MARKS if label_key(mark) not in map(label_key, known)},
-        set(),
-    )
-    for story in stories.values():
-        decision = story.fields.pop(about.decision_column or "", None)
-        if decision in blanks:
-            met.add(decision)
-        elif decision:
-            story.decision = decision
-    _respell(list(stories.values()), known)
 
-    for mark in sorted(met):
-        warn(
-            f"the decision {mark} is read as undecided; if it is not, add the file again with --none-label or --label"
-        )
-    if changed := [
-        i
-        for i, decision in before.items()
-        if label_key(decision) != label_key(stories[i].decision or "")
-    ]:
-        warn(
-            f"the file changes earlier decisions ({len(changed)} in all), such as that of {changed[0]}"
-        )
-    if (
-        earlier
-        and about.decision_column not in (None, *new.source.columns)
-        and about.columns != earlier.columns
-    ):
-        warn(
-            f"the file has no column {about.decision_column}; if a new column holds decisions, give --decision-column"
-        )
-    for corpus in new.corpus_ids:
-        if not db.execute(
-            "SELECT 1 FROM recordings WHERE ? IN (corpus_id, corpus_sha256)", (corpus,)
-        ).fetchone():
-            warn(
-                f"no recording is of the corpus {corpus!r} yet; `list --columns id,corpus_id` shows theirs"
+class _Addition:
+    """A file on its way into a collection, under the lock."""
+
+    def __init__(
+        self,
+        index: Index,
+        session: Session,
+        source: StoryFile,
+        given: CollectionOptions,
+        hashes: set[str],
+    ) -> None:
+        self._index = index
+        self._session = session
+        self._source = source
+        self._given = given
+        self._hashes = hashes
+        self._name = given.name
+        files = Snapshot(index.root)
+        self._earlier = _current(files, given.name)
+        stories = trial_files.read_stories(files, given.name) if self._earlier else []
+        self._stories = {story.id: story for story in stories}
+        self._about = _described(self._earlier or Collection(COLLECTION_SCHEMA), source, given)
+        self._stories_differ = self._earlier is None
+        offered = [] if source.is_own_output else source.columns
+        self.stored_columns = [column for column in offered if column in self._about.columns]
+        self.new_stories = 0
+        self.new_decisions = 0
+
+    def commit(self) -> None:
+        db = self._session.db
+        about = self._about
+        linked = collection_queries.corpora(db, self._name)
+        new_hashes = self._hashes - linked
+        recordings = collection_queries.recordings_of(db, {*linked, *new_hashes, *about.corpus_ids})
+        self._session.refresh(Scope(folders=recordings))
+
+        decisions = ColumnDecisions(self._index, db, self._name, about, recordings)
+        lines = decisions.new_lines(self._merge_rows(), added_before=self._was_added_before())
+        self.new_decisions = len(lines)
+        self._warn_of_oversights()
+
+        changes = {}
+        provenance = self._given.label_provenance
+        if lines:
+            own_provenance = provenance if self._earlier else None
+            header = reviews.header(
+                "add",
+                file=self._source.path.name,
+                label_provenance=own_provenance,
+                file_hashes=new_hashes,
             )
+            review = trial_files.next_review(self._index.root, self._name)
+            path = trial_files.review_path(self._name, review)
+            changes[path] = trial_files.review_data(header, lines)
+        else:
+            about.file_hashes = sorted({*about.file_hashes, *new_hashes})
+        # With new decisions, it describes those alone, and two reviewers' branches merge.
+        if provenance and not (lines and self._earlier):
+            stated = collection_queries.stated_provenances(db, self._name)
+            if provenance not in [*about.label_provenance, *stated]:
+                about.label_provenance = [*about.label_provenance, provenance]
+        if self._stories_differ:
+            changes[trial_files.path_of(self._name, layout.STORIES)] = self._stories_data()
+        if about != self._earlier or (lines and about.schema != COLLECTION_SCHEMA):
+            document = reviews.collection_data(about)
+            changes[trial_files.path_of(self._name, layout.COLLECTION)] = document
+        self._session.commit(changes)
 
-    data = msgspec.json.Encoder().encode_lines(stories.values())
-    if len(stories) > MAX_ROWS or len(data) > MAX_FILE_BYTES:
+    def _merge_rows(self) -> dict[str, Cells]:
+        """Take the rows' text into the stories, and return each story's cells of decisions."""
+        source = self._source
+        deciding = self._decision_columns()
+        source.require_people(deciding)
+        cells = self._take_from_text()
+        has_text = not source.is_own_output
+        for _, story_id, row in source.rows(set(self._stories), new=has_text):
+            if said := {column: row.pop(column) for column in deciding if column in row}:
+                cells[story_id] = cells.get(story_id, {}) | said
+            if story_id not in self._stories:
+                self._stories[story_id] = CollectedStory(story_id, row)
+                self._stories_differ = True
+                self.new_stories += 1
+            elif has_text:
+                self._update(self._stories[story_id].fields, row)
+        return cells
+
+    def _decision_columns(self) -> list[str]:
+        """The file's columns of decisions. In the queue, that is always `decision`."""
+        source = self._source
+        if source.is_own_output and self._given.decision_column:
+            return [key(self._given.decision_column)]
+        if source.is_own_output and "decision" in source.columns:
+            return ["decision"]
+        return [column for column in self._about.decision_columns if column in source.columns]
+
+    def _take_from_text(self) -> dict[str, Cells]:
+        """Where a text column has become the decision column, its cells leave the stories."""
+        column = self._about.decision_column
+        if not (column and self._earlier and column in self._earlier.columns):
+            return {}
+        self._stories_differ = True
+        holders = [story for story in self._stories.values() if column in story.fields]
+        return {story.id: {column: story.fields.pop(column)} for story in holders}
+
+    def _update(self, fields: dict[str, str], row: Mapping[str, str]) -> None:
+        texts = {column: updated_text(fields, column, cell) for column, cell in row.items()}
+        for column, text in texts.items():
+            if text is not None:
+                fields[column] = text
+                self._stories_differ = True
+
+    def _was_added_before(self) -> bool:
+        """Whether collection.json knows this very file, and under the same decision column."""
+        earlier = self._earlier
+        if earlier is None or earlier.decision_column != self._about.decision_column:
+            return False
+        return not self._hashes.isdisjoint(earlier.file_hashes)
+
+    def _warn_of_oversights(self) -> None:
+        about = self._about
+        warn = self._index.warn
+        lacks_decisions = about.decision_column and not self._decision_columns()
+        if self._source.is_own_output:
+            warn(
+                f"{self._source.path.name} is a listing of the collection, so its text is not "
+                "stored; `collection review` is the way to bring decisions back"
+            )
+        elif lacks_decisions and self._earlier and about.columns != self._earlier.columns:
+            warn(
+                f"the file has no column {about.decision_column}; "
+                "if a new column holds decisions, give `decision_column=`"
+            )
+        for corpus in _listed(self._given.corpus_ids):
+            if not collection_queries.recordings_of(self._session.db, [corpus]):
+                warn(
+                    f"no recording is of the corpus {corpus!r} yet; "
+                    "`list columns=id,corpus_id` shows theirs"
+                )
+
+    def _stories_data(self) -> bytes:
+        data = msgspec.json.Encoder().encode_lines(self._stories.values())
+        if len(self._stories) > MAX_ROWS or len(data) > MAX_FILE_BYTES:
+            raise InputError(
+                f"the collection would pass the limit of {MAX_ROWS:,} stories or 1 GiB; "
+                "start another"
+            )
+        return data
+
+
+def _described(about: Collection, source: StoryFile, given: CollectionOptions) -> Collection:
+    """collection.json with the options and the file's columns taken in."""
+    about = msgspec.structs.replace(about)
+    if not source.is_own_output:
+        deciding = about.decision_columns
+        if given.decision_column:
+            about.decision_column = key(given.decision_column)
+            about.former_decision_columns = sorted(set(deciding) - {about.decision_column})
+        columns = dict.fromkeys([*about.columns, *source.columns])
+        about.columns = [column for column in columns if column not in about.decision_columns]
+        about.id_column = source.id_column
+    if given.labels:
+        about.labels = {name.strip(): text.strip() for name, text in given.labels.items()}
+    about.none_label = (given.none_label or "").strip() or about.none_label
+    about.exact_labels = about.exact_labels or given.exact_labels
+    about.corpus_ids = sorted({*about.corpus_ids, *_listed(given.corpus_ids)})
+
+    names = [*about.labels, *filter(None, [about.none_label])]
+    keys = set(names) if about.exact_labels else set(map(label_key, names))
+    if "" in names or len(keys) < len(names):
         raise InputError(
-            f"the collection would pass the limit of {MAX_ROWS:,} stories or 1 GiB; start another"
+            "each of `labels=` needs a name that differs, in more than case, from the others and "
+            "from `none_label=`; `exact_labels=True` lets case tell them apart"
         )
-    return {
-        trial_files.path_of(name, layout.COLLECTION): encoding.pretty(msgspec.to_builtins(about)),
-        trial_files.path_of(name, layout.STORIES): data,
-    }
+    return about
 
 
-def _described(about: Collection, new: Addition) -> Collection:
-    decision_column = key(new.decision_column) if new.decision_column else about.decision_column
-    deciding = {
-        *about.former_decision_columns,
-        *filter(None, [about.decision_column, decision_column]),
-    }
-    labels = {
-        name.strip(): description.strip() for name, description in new.labels.items()
-    } or about.labels
-    none_label = (new.none_label or "").strip() or about.none_label
-    names = [*labels, *filter(None, [none_label])]
-    if "" in names or len(set(map(label_key, names))) < len(names):
-        raise InputError(
-            "each --label needs a name that differs, in more than case, from the others and --none-label"
-        )
-    return Collection(
-        schema=about.schema,
-        columns=[
-            column
-            for column in dict.fromkeys([*about.columns, *new.source.columns])
-            if column not in deciding
-        ],
-        labels=labels,
-        id_column=new.source.id_column,
-        decision_column=decision_column,
-        former_decision_columns=sorted(column for column in deciding if column != decision_column),
-        none_label=none_label,
-        label_provenance=list(
-            dict.fromkeys(filter(None, [*about.label_provenance, new.label_provenance]))
-        ),
-        corpus_ids=sorted({*about.corpus_ids, *new.corpus_ids}),
-        file_hashes=sorted({*about.file_hashes, *new.source.hashes}),
-    )
-
-
-def _revealed_labels(db: sqlite3.Connection, about: Collection) -> list[str]:
-    query = (
-        "SELECT DISTINCT gold FROM json_each(?) j CROSS JOIN recordings r ON j.value IN (r.corpus_sha256, r.corpus_id)"
-        " CROSS JOIN predictions ON recording_id = r.id WHERE gold IS NOT NULL ORDER BY gold"
-    )
-    return [
-        gold
-        for (gold,) in db.execute(
-            query, (msgspec.json.encode(about.corpus_ids + about.file_hashes).decode(),)
-        )
-    ]
-
-
-def _respell(stories: list[CollectedStory], known: list[str]) -> None:
-    """Give each decision the spelling that is known for its label, where the last in `known` wins."""
-    preferred = {label_key(label): label for label in known}
-    commonest = spellings(story.decision for story in stories if story.decision)
-    label_of = {
-        spelling: preferred.get(label_key(spelling), label) for spelling, label in commonest.items()
-    }
-    for story in stories:
-        story.decision = label_of.get(story.decision or "")
+def _listed(items: str | Sequence[str]) -> Sequence[str]:
+    return [items] if isinstance(items, str) else items
