@@ -3,6 +3,7 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from cyclotron_catalog.domain.trials import MIN_VERDICTS, WORKER
 from cyclotron_catalog.errors import InputError, bullets
@@ -51,9 +52,7 @@ class TextDecider(Decider):
 
     def readable(self, stories: Iterable[str]) -> list[str]:
         """The stories with text in one of the columns."""
-        columns = set(self.configuration.columns)
-        fields = self.backlog.stories
-        return [story for story in stories if not columns.isdisjoint(fields.get(story, ()))]
+        return [story for story in stories if story not in self._blank]
 
     def obstacle(self) -> str | None:
         if self.learns:
@@ -85,6 +84,11 @@ class TextDecider(Decider):
 
     def version(self) -> object:
         return self.engine.version(self.configuration.options)
+
+    @cached_property
+    def _blank(self) -> set[str]:
+        columns = set(self.configuration.columns)
+        return {story for story, row in self.backlog.stories.items() if columns.isdisjoint(row)}
 
     def _shortage(self) -> str | None:
         """What a learner still needs, if anything."""

@@ -1,8 +1,10 @@
 """A trial's figures, worked out from the answers that its engines gave."""
 
+import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
-from itertools import combinations
+from itertools import combinations, compress
 from typing import NamedTuple
 
 from cyclotron_catalog.domain.metrics import Confusion, entropy_bits, ratio
@@ -72,7 +74,7 @@ def _on_verdicts(design: TrialDesign, decider: Decider, answers: EngineAnswers) 
             _name(decider, label): _on_label(label, counts, by_floor, target)
             for label in sorted(labels, key=str)
         },
-        floors=[_on_floor(decider, answers, floor, at) for floor, at in by_floor.items()],
+        floors=_on_floors(decider, answers, by_floor),
         safe_floor=_safe_floor({f: _among_answered(at) for f, at in by_floor.items()}, target),
         chosen_verdicts=chosen,
     )
@@ -120,18 +122,28 @@ def _on_label(
     )
 
 
-def _on_floor(
-    decider: Decider, answers: EngineAnswers, floor: float, counts: VerdictCounts
-) -> FloorFigures:
-    answered = _among_answered(counts)
-    abstained = decider.decide(answers.sample, floor).count(None)
-    return FloorFigures(
-        floor=floor,
-        coverage=ratio(answered["n"], counts.n),
-        answered_agreement=answered,
-        mislabelled={_name(decider, label): _mislabelled(counts, label) for label in counts.actual},
-        abstention_rate=ratio(abstained, len(answers.sample)),
-    )
+def _on_floors(
+    decider: Decider, answers: EngineAnswers, by_floor: Mapping[float, VerdictCounts]
+) -> list[FloorFigures]:
+    """The sample may be large, so its scores are sorted once, and not decided for each floor."""
+    kept = compress(answers.sample, decider.decide(answers.sample, floor=0))
+    scores = sorted(math.inf if score is None else score for _, score in kept)
+    never_kept = len(answers.sample) - len(scores)
+    rows = []
+    for floor, counts in by_floor.items():
+        answered = _among_answered(counts)
+        mislabelled = {_name(decider, own): _mislabelled(counts, own) for own in counts.actual}
+        abstained = never_kept + bisect_right(scores, floor)
+        rows.append(
+            FloorFigures(
+                floor=floor,
+                coverage=ratio(answered["n"], counts.n),
+                answered_agreement=answered,
+                mislabelled=mislabelled,
+                abstention_rate=ratio(abstained, len(answers.sample)),
+            )
+        )
+    return rows
 
 
 def _safe_floor(agreements: Mapping[float, StoredRate], target: float | None) -> float | None:
