@@ -112,8 +112,9 @@ def test_a_form_that_is_sent_twice_leads_to_the_same_run(empty_catalog, trials):
     client = create_app(empty_catalog.path).test_client()
     first, second = (client.post(f"{COLLECTION}/trial", data={"floor-1": "0.5"}) for _ in "12")
     assert (second.status_code, second.location) == (303, first.location)
-    other = client.post(f"{COLLECTION}/trial", data={"floor-1": "0.6"})
-    assert (other.status_code, "is queued" in other.text) == (409, True)
+    other = client.post(f"{COLLECTION}/trial", data={"floor-1": "0.6"}, follow_redirects=True)
+    assert "is queued" in other.text
+    assert 'value="0.6"' in other.text
     cancels = [client.post(f"{first.location}/cancel") for _ in "12"]
     assert [response.location for response in cancels] == [first.location] * 2
     assert "It never started" in client.get(first.location).text

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from urllib.parse import urlencode
 
 import msgspec
 from flask import Blueprint, redirect, render_template, request, url_for
@@ -17,7 +18,7 @@ from cyclotron_catalog.trials import engines
 from cyclotron_catalog.trials.configuration import Config, given_fields
 from cyclotron_catalog.trials.ledger import RepeatedRequestError
 from cyclotron_catalog.trials.worker import Preview
-from cyclotron_catalog.web.context import TRIGGER, catalog, status_of, warn
+from cyclotron_catalog.web.context import TRIGGER, catalog, refuse, warn
 
 pages = Blueprint("workers", __name__)
 pages.context_processor(lambda: {"words": words, "run_words": run_words})
@@ -35,7 +36,7 @@ def index() -> str:
 
 
 @pages.get("/workers/<name>")
-def collection(name: str, refusal: CatalogError | None = None) -> ResponseReturnValue:
+def collection(name: str) -> str:
     trials = catalog().trials
     found = trials.collections(name)
     if not found:
@@ -47,7 +48,7 @@ def collection(name: str, refusal: CatalogError | None = None) -> ResponseReturn
         warn(f"The settings cannot be used as they are: {error}")
     history = trials.ledger(name, limit=_HISTORY, results=False)
     newest = catalog().list(columns=["id"], sort=["created:desc"], limit=_SUGGESTED_RECORDINGS)
-    page = render_template(
+    return render_template(
         "collection.html",
         collection=found[0],
         preview=preview,
@@ -58,9 +59,7 @@ def collection(name: str, refusal: CatalogError | None = None) -> ResponseReturn
         recordings=[row["id"] for row in newest],
         rows=_ROWS,
         default_sample=DEFAULT_SAMPLE,
-        error=refusal,
     )
-    return page, status_of(refusal) if refusal else 200
 
 
 @pages.post("/workers/<name>/trial")
@@ -111,13 +110,17 @@ def use(run_id: str, number: int) -> ResponseReturnValue:
 
 
 def _start(name: str, queued: Callable[[], Run]) -> ResponseReturnValue:
-    """Queue a run and go to its page. A second click goes to the run of the first."""
+    """Queue a run and go to its page. A second click goes to the run of the first.
+
+    A refusal goes back to the form, with what was typed in its address.
+    """
     try:
         return _to_run(queued().id)
     except RepeatedRequestError as repeated:
         return _to_run(repeated.run_id)
     except CatalogError as refusal:
-        return collection(name, refusal)
+        typed = {field: value for field, value in request.form.items() if field != "shown"}
+        return refuse(refusal, f"{url_for('.collection', name=name)}?{urlencode(typed)}")
 
 
 def _to_run(run_id: str) -> ResponseReturnValue:
