@@ -1,8 +1,8 @@
 """What the commands have in common: the catalog, the output format, progress and completion."""
 
+import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -11,10 +11,12 @@ import click
 from cyclotron_catalog.catalog import CATALOG_VARIABLE, INDEX_VARIABLE, LOCK_TIMEOUT_S, Catalog
 from cyclotron_catalog.cli.output import FORMATS, note
 from cyclotron_catalog.cli.wording import worded
-from cyclotron_catalog.errors import CatalogError
+from cyclotron_catalog.errors import CatalogError, InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
+
+_GATE_STATUSES = {"fail": 3, "inconclusive": 4}
 
 
 def example(*lines: str) -> str:
@@ -31,7 +33,7 @@ def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]
     return apply
 
 
-def with_catalog(command: Callable[..., None]) -> Callable[..., None]:
+def with_catalog(command: Callable[..., None], *, optional: bool = False) -> Callable[..., None]:
     """Give a command --catalog and its companions, and call it with the opened `Catalog`."""
 
     @click.option(
@@ -53,20 +55,39 @@ def with_catalog(command: Callable[..., None]) -> Callable[..., None]:
     )
     @wraps(command)
     def opened(catalog: str | None, index: str | None, lock_timeout: float, **options: Any) -> None:
-        command(
-            Catalog(catalog, index=index, lock_timeout_s=lock_timeout, warn=warn, progress=Bar()),
-            **options,
-        )
+        path = catalog or os.environ.get(CATALOG_VARIABLE)
+        if path:
+            named = Catalog(
+                path, index=index, lock_timeout_s=lock_timeout, warn=warn, progress=ProgressBar()
+            )
+            command(named, **options)
+        elif optional:
+            command(None, **options)
+        else:
+            raise InputError(
+                f"no catalog was named: give --catalog DIR, or set ${CATALOG_VARIABLE}"
+            )
 
     return opened
+
+
+def with_optional_catalog(command: Callable[..., None]) -> Callable[..., None]:
+    """`with_catalog`, for a command that is given None where no catalog is named."""
+    return with_catalog(command, optional=True)
+
+
+def exit_at_gate(gate: str | None) -> None:
+    """End the command with the status of a gate that did not pass."""
+    if gate in _GATE_STATUSES:
+        raise click.exceptions.Exit(_GATE_STATUSES[gate])
 
 
 def warn(message: str) -> None:
     note(f"warning: {worded(message)}")
 
 
-class Bar:
-    """A progress bar on stderr, for a terminal only, and only for work that takes more than one step."""
+class ProgressBar:
+    """A bar on stderr, for a terminal only, and only for work that takes more than one step."""
 
     def __init__(self) -> None:
         self._bar: Any = None
@@ -99,28 +120,35 @@ def _completer(*columns: str) -> Completer:
     """Offer the values that recordings have in these columns of `list`."""
 
     def complete(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
-        with suppress(CatalogError):
-            catalog = Catalog(
-                ctx.params.get("catalog"), index=ctx.params.get("index"), warn=lambda _: None
-            )
-            cells = (cell for row in catalog.list(columns=columns) for cell in row.values() if cell)
-            words = {
-                word for cell in cells for word in (cell if isinstance(cell, list) else [cell])
-            }
-            return sorted(word for word in words if word.startswith(typed) and word.isprintable())
-        return []
+        try:
+            path = ctx.params.get("catalog")
+            catalog = Catalog(path, index=ctx.params.get("index"), warn=lambda _: None)
+            rows = catalog.list(columns=columns)
+        except CatalogError:
+            return []
+        words = set()
+        for row in rows:
+            for cell in row.values():
+                words.update(cell if isinstance(cell, list) else [cell])
+        known = filter(None, words)
+        return sorted(word for word in known if word.startswith(typed) and word.isprintable())
 
     return complete
 
 
-complete_id, complete_benchmark = _completer("id"), _completer("benchmark_id")
-complete_tag, complete_set = _completer("tags"), _completer("tags", "replicate_of")
+complete_id = _completer("id")
+complete_benchmark = _completer("benchmark_id")
+complete_tag = _completer("tags")
+complete_set = _completer("tags", "replicate_of")
 id_argument = click.argument("id", shell_complete=complete_id)
 
 
 def pairs(_: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> dict[str, str]:
     """The callback of a repeatable NAME=VALUE option."""
+    values = {}
     for word in words:
-        if "=" not in word:
+        name, equals, value = word.partition("=")
+        if not equals:
             raise click.BadParameter(f"{word!r} is not {parameter.metavar}")
-    return {name.strip(): value for name, _, value in (word.partition("=") for word in words)}
+        values[name.strip()] = value
+    return values
