@@ -96,9 +96,9 @@ def test_the_first_sentences_say_what_is_missed_and_what_is_left_to_people(scree
     shown = screened.ok(
         "trial", "run", NAME, "--config", "engine=echo", "--config", "engine=echo,floor=0.7"
     )
-    assert shown.splitlines()[:2] == [
+    assert shown.split("\n\n")[:2] == [
         "Configuration 1 agrees with 92.5% of 400 verdicts. It misses `publish` most: it gives "
-        "30 of 50 another label. It would leave 0.0% of the undecided stories to people.",
+        "30 of 50 another label. It leaves none of the sample to people.",
         "Configuration 2 agrees with 80.0% of 400 verdicts. It gives none of them a wrong label. "
         "It would leave 50.0% of the undecided stories to people.",
     ]

@@ -21,8 +21,8 @@ FLOOR_AND_COVERAGE = (
 _LEADING_FIELDS = ("engine", "preset")
 _TIME_UNITS = {"h": 3600, "min": 60, "s": 1}
 
-RowHeads = Mapping[int, list[str]]
-"""The first two cells of each configuration's rows, by its number."""
+RowSettings = Mapping[int, str]
+"""The settings that set each configuration apart, by its number."""
 
 
 def configuration(settings: Mapping[str, object]) -> str:
@@ -51,19 +51,20 @@ def trial_blocks(result: TrialResult) -> Iterator[Block]:
     """The conclusion, and then the figures. A row holds the settings that set it apart."""
     configurations = result["configurations"]
     shared = _shared_settings(configurations)
-    heads = {}
+    apart = {}
     for measured in configurations:
         own = {field: value for field, value in measured["settings"].items() if field not in shared}
-        heads[measured["number"]] = [str(measured["number"]), configuration(own)]
+        apart[measured["number"]] = configuration(own)
 
-    yield result.get("conclusion") or _without_conclusion(result)
+    yield from (result.get("conclusion") or _without_conclusion(result)).split("\n")
     if any(measured["verdicts"] for measured in configurations):
-        yield _agreement(result, heads)
-        yield from _per_label(result, heads)
+        yield _agreement(result, apart)
+        yield FLOOR_AND_COVERAGE
+        yield from _per_label(result, apart)
         yield from _floors(result)
         yield from _tests(result)
     if result["sample_ids"]:
-        yield _on_sample(result, heads)
+        yield _on_sample(result, apart)
     notes = [*_verdict_notes(result), *_sample_notes(result)]
     if common := configuration(shared):
         notes.insert(0, f"Every configuration has {common}.")
@@ -88,7 +89,7 @@ def _without_conclusion(result: TrialResult) -> str:
     return "\n".join(lines)
 
 
-def _agreement(result: TrialResult, heads: RowHeads) -> Table:
+def _agreement(result: TrialResult, apart: RowSettings) -> Table:
     rows = []
     for measured in result["configurations"]:
         agreement = StoredRate(
@@ -99,25 +100,26 @@ def _agreement(result: TrialResult, heads: RowHeads) -> Table:
         )
         rows.append(
             [
-                *heads[measured["number"]],
+                str(measured["number"]),
                 _rate(agreement),
                 say.percent(measured["coverage"]),
                 say.percent(measured["answered_agreement"]),
                 say.decimal(measured["macro_f1"]),
                 str(measured["lacking"]),
+                apart[measured["number"]],
             ]
         )
     scored = {measured["verdicts"] for measured in result["configurations"]} - {0}
     amount = f"up to {max(scored)}" if len(scored) > 1 else str(max(scored))
-    headings = ["N", "settings", "agreement (95% interval)", "coverage", "among the answered"]
-    headings += ["macro F1", "not read"]
+    headings = ["N", "agreement (95% interval)", "coverage", "among the answered"]
+    headings += ["macro F1", "not read", "settings"]
     return Table(
-        f"On the verdicts: agreement on {amount} recorded decisions", headings, rows, "><>"
+        f"On the verdicts: agreement on {amount} recorded decisions", headings, rows, ">>>>>><"
     )
 
 
-def _per_label(result: TrialResult, heads: RowHeads) -> Iterator[Table]:
-    headings = ["N", "settings", "label", "recall", "precision", "mislabelled", "to people"]
+def _per_label(result: TrialResult, apart: RowSettings) -> Iterator[Table]:
+    headings = ["N", "label", "recall", "precision", "mislabelled", "to people"]
     target = result.get("target")
     if target:
         headings.append(f"floor for {target * 100:g}%")
@@ -125,7 +127,7 @@ def _per_label(result: TrialResult, heads: RowHeads) -> Iterator[Table]:
     for measured in result["configurations"]:
         for label, figures in measured.get("per_label", {}).items():
             row = [
-                *heads[measured["number"]],
+                str(measured["number"]),
                 label,
                 _rate(figures["recall"]),
                 _rate(figures["precision"]),
@@ -134,10 +136,10 @@ def _per_label(result: TrialResult, heads: RowHeads) -> Iterator[Table]:
             ]
             if target:
                 row.append(say.text(figures["safe_floor"]))
-            rows.append(row)
+            rows.append([*row, apart[measured["number"]]])
     if rows:
         title = "By label: recall is of its verdicts, and precision of the answers that give it"
-        yield Table(title, headings, rows, "><<>")
+        yield Table(title, [*headings, "settings"], rows, "><".ljust(len(headings), ">") + "<")
 
 
 def _floors(result: TrialResult) -> Iterator[Table]:
@@ -189,13 +191,13 @@ def _tests(result: TrialResult) -> Iterator[Table]:
         yield Table("Exact McNemar tests between equal floors, in points", headings, rows, ">")
 
 
-def _on_sample(result: TrialResult, heads: RowHeads) -> Table:
+def _on_sample(result: TrialResult, apart: RowSettings) -> Table:
     rows = []
     for measured in result["configurations"]:
         hours = measured["projected_hours"]
         rows.append(
             [
-                *heads[measured["number"]],
+                str(measured["number"]),
                 say.percent(measured["abstention_rate"]),
                 say.percent(measured["largest_share"]),
                 say.decimal(measured["entropy_bits"]),
@@ -203,20 +205,20 @@ def _on_sample(result: TrialResult, heads: RowHeads) -> Table:
                 str(measured["pending"]),
                 duration(None if hours is None else hours * 3600),
                 _counted(measured["distribution"]),
+                apart[measured["number"]],
             ]
         )
     drawn = len(result["sample_ids"])
     title = f"On {drawn} of the {result['scope']} undecided stories (seed {result['seed']})"
-    headings = ["N", "settings", "abstains", "largest share", "entropy, bits", "a story"]
-    headings += ["pending", "projected", "distribution"]
-    return Table(title, headings, rows, "><>>>>>><")
+    headings = ["N", "abstains", "largest share", "entropy, bits", "a story"]
+    headings += ["pending", "projected", "distribution", "settings"]
+    return Table(title, headings, rows, ">>>>>>><")
 
 
 def _verdict_notes(result: TrialResult) -> Iterator[str]:
     drawn = len(result["verdict_ids"])
     if not drawn:
         return
-    yield FLOOR_AND_COVERAGE
     yield "The verdicts are on stories that people happened to decide, and are no random sample."
     if drawn >= MIN_VERDICTS:
         baseline = say.percent(result["majority_baseline"])

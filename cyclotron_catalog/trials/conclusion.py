@@ -67,11 +67,12 @@ def _described(measured: MeasuredConfiguration) -> str:
         sentences = [f"{name} agrees with {measured['agreed']} of only {measured['verdicts']}."]
     else:
         sentences = [f"{name} is not scored: {measured['reason']}."]
-    if measured["abstention_rate"] is not None:
-        share = measured["abstention_rate"]
-        unread = measured["lacking_undecided"]
-        also = f", and {unread} that it cannot read" if unread else ""
-        sentences.append(f"It would leave {share:.1%} of the undecided stories to people{also}.")
+    if share := measured["abstention_rate"]:
+        sentences.append(f"It would leave {share:.1%} of the undecided stories to people.")
+    elif measured["sample"]:
+        sentences.append("It leaves none of the sample to people.")
+    if unread := measured["lacking_undecided"]:
+        sentences.append(f"People also get the {unread} that it cannot read.")
     return " ".join(sentences)
 
 

@@ -121,7 +121,7 @@ class ReplayDecider(Decider):
             )
 
         self._answers, revealed, corpus = index.read(index.recordings(recording), read)
-        self.chosen = revealed & getattr(backlog, "chosen", set())
+        self.chosen = revealed & backlog.chosen
         if not backlog.about.labels:  # the verdicts may show few of its labels, or none
             self.active = {label for label, _ in self._answers.values()}
         scores = [score for label, score in self._answers.values() if label]
