@@ -44,6 +44,7 @@ def test_an_active_label_above_the_floor_is_kept_and_the_rest_is_left_to_people(
     assert decided.rows("SELECT story_id, score FROM review_queue ORDER BY 1") == [
         ("s1", 0.6),
         ("s2", 0.9),
+        ("s4", None),
     ]
     assert verdicts(decided) == {"s3": "publish"}
     assert (pending(decided), decided.api.trials.preview(NAME).lacking) == (0, 1)
@@ -131,7 +132,7 @@ def test_a_changed_text_makes_its_story_pending_and_the_new_decision_wins(decide
 
 def test_a_story_that_gains_a_verdict_leaves_the_review_queue_and_the_pending_count(decided):
     add_rows(decided, [{"id": "s1", "decision": "reject"}])
-    assert decided.rows("SELECT story_id FROM review_queue") == [("s2",)]
+    assert decided.rows("SELECT story_id FROM review_queue ORDER BY 1") == [("s2",), ("s4",)]
     assert pending(decided, "floor=0.5") == 2
 
 
