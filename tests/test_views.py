@@ -133,6 +133,12 @@ def test_a_lift_of_five_points_is_found_by_comparing_with_its_decimal(empty_cata
     assert empty_catalog.rows(query) == [(0.7, 0.65)]
 
 
+def test_an_import_has_no_review_to_make_it_look_perfect(empty_catalog):
+    import_marks(empty_catalog, "a", right=14)
+    query = "SELECT caught, slipped, whole_system FROM window_summary"
+    assert empty_catalog.rows(query) == [(None, None, None)]
+
+
 def test_a_lucky_run_does_not_make_its_setup_the_leader(empty_catalog):
     for id, right in [("lucky-1", 19), ("lucky-2", 11), ("steady-1", 16), ("steady-2", 17)]:
         import_marks(empty_catalog, id, right, replicate_of=id[:-2])

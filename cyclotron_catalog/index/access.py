@@ -166,8 +166,8 @@ class Index:
 
 
 def _remedy(error: sqlite3.Error) -> str:
-    if str(error).startswith("no such "):
-        return "another program changed it; run `reindex`"
+    if isinstance(error, sqlite3.IntegrityError) or str(error).startswith("no such "):
+        return "if another program changed it, run `reindex`"
     return (
         "check the disk's space and permissions, give another `index=`, "
         "or delete the file: it is rebuilt"

@@ -111,7 +111,13 @@ class StoryRows:
         return played_window(figures, played) if played else figures
 
     def _window(self, number: int, window: WindowFigures) -> tuple[Any, ...]:
-        played = self._played.get(window.first_cycle) or FixtureWindow(window.first_cycle)
+        """The row of `windows`. Nobody reviewed an import, so nothing was caught or slipped."""
+        if self._recording.imported:
+            window = window._replace(caught=None)
+        stated = self._stated.get(window.first_cycle)
+        played = self._played.get(window.first_cycle)
+        if not played or not stated or stated.size != window.size:
+            played = FixtureWindow(window.first_cycle)
         usage = played.usage or Usage()
         return row(
             tables.windows,

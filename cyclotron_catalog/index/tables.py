@@ -182,7 +182,7 @@ windows = table(
     Column("optimizer_usd", REAL, doc="The optimizer's part of the cost"),
     Column("decision_calls", Integer, doc="Calls to the decision model"),
     Column("optimizer_calls", Integer, doc="Calls to the optimizer"),
-    Column("caught", Integer, doc="Wrong final decisions that were reviewed"),
+    Column("caught", Integer, doc="Wrong final decisions that were reviewed; null for an import"),
     Column("slipped", Integer, doc="Wrong final decisions that were not reviewed"),
 )
 
