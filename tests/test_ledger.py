@@ -180,6 +180,8 @@ def test_a_rebuild_keeps_a_queued_run(empty_catalog, trials):
     [
         lambda run: run["result"].pop("tests"),
         lambda run: run["result"]["configurations"][0].update(agreement="high"),
+        lambda run: run["result"].update(configurations=[]),
+        lambda run: run["request"].update(configurations="tfidf"),
         lambda run: run.update(status="running"),
         lambda run: run.update(trial=False),
     ],

@@ -88,3 +88,11 @@ def test_a_new_revision_makes_the_stories_pending(empty_catalog, real_files, hub
     assert len(hub.keys_seen) == requests
     hub.revision = "b" * 40
     assert (decided(), decided()) == (2, 0)
+
+
+def test_a_hub_that_has_gone_leaves_the_last_download_in_use(empty_catalog, real_files, hub):
+    hub.files = real_files
+    empty_catalog.ok("trial", "run", NAME)
+    hub.shutdown()
+    hub.server_close()
+    assert empty_catalog.json("worker", "run", NAME)["result"]["decided"] == 2

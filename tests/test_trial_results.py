@@ -293,6 +293,12 @@ def test_too_few_verdicts_refuse_the_trial_and_say_what_is_needed(empty_catalog,
     assert empty_catalog.api.trials.ledger() == []
 
 
+def test_every_need_is_said_at_once(empty_catalog):
+    add_titles(empty_catalog, ("a", "reject"), ("b", "reject"), ("c", "reject"), ("d", "publish"))
+    needs = "it needs 10 that it can read: there are 4, and more of `publish`: there is 1"
+    assert needs in empty_catalog.refused("trial", "run", NAME)
+
+
 def test_a_learner_that_cannot_run_is_left_out_with_a_warning_and_cannot_be_chosen(known):
     trials = known.api.trials
     run = trials.run_trial(NAME, ["engine=parrot", "engine=echo"])

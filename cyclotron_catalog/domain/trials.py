@@ -3,9 +3,9 @@
 A key that is not required is one that an older file of the ledger lacks.
 """
 
-from typing import Literal, NotRequired, TypedDict, cast
+from typing import Annotated, Literal, NotRequired, TypedDict, cast
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.domain.recording import Count
@@ -19,14 +19,16 @@ MIN_VERDICTS = 10
 RunStatus = Literal["queued", "running", "succeeded", "failed", "cancelled", "interrupted"]
 
 
-class TrialRequest(TypedDict):
-    """What a trial was asked. Each configuration has every field, as it would be saved."""
+class RunRequest(TypedDict, total=False):
+    """What a run was asked. `refit` is for the worker, and the last four are for a trial."""
 
     configurations: list[Document]
+    """Each has every field, as it would be saved."""
+    refit: bool
     sample: int
     max_verdicts: int
     seed: int
-    target: NotRequired[float | None]
+    target: float | None
 
 
 class WorkerResult(TypedDict):
@@ -108,6 +110,8 @@ class SampleFigures(TypedDict):
 
 
 class NumberedSettings(TypedDict):
+    """A configuration, as a trial lists it."""
+
     number: Count
     settings: Document
     runnable: NotRequired[bool]
@@ -152,7 +156,7 @@ class TrialResult(TypedDict):
     scope: Count
     load_seconds: float
     engine_seconds: float
-    configurations: list[MeasuredConfiguration]
+    configurations: Annotated[list[MeasuredConfiguration], Meta(min_length=1)]
     tests: list[ConfigurationTest]
 
 
@@ -166,7 +170,7 @@ class Run(Struct):
     trigger: str
     status: RunStatus
     created_at: str
-    request: Document
+    request: RunRequest
     started_at: str | None = None
     finished_at: str | None = None
     duration_ms: Count | None = None

@@ -230,7 +230,7 @@ def _verdict_notes(result: TrialResult) -> Iterator[str]:
         yield f"Sources conflict on {conflicts} verdicts; people win, then the latest recording."
     if outside := result["outside_labels"]:
         yield f"{outside} verdicts are outside the active labels, and count as misses."
-    if len({measured["settings"]["floor"] for measured in result["configurations"]}) > 1:
+    if len({str(measured["settings"].get("floor")) for measured in result["configurations"]}) > 1:
         yield "Different floors are not tested: weigh coverage against the answers' agreement."
 
 

@@ -98,6 +98,9 @@ class TextDecider(Decider):
         needs = []
         if taught.total() < MIN_VERDICTS:
             needs.append(f"{MIN_VERDICTS} that it can read: {there_are(taught.total())}")
+            lone = [label for label, count in taught.items() if label and count == 1]
+            if len(taught) == 2 and lone:
+                needs.append(f"more of `{lone[0]}`: there is 1")
         if len(taught) == 1:
             untaught = [f"`{label}`" for label in self.backlog.labels if label not in taught]
             needs.append(f"some of {' or '.join(untaught) or 'a second label'}: there are none")
@@ -150,6 +153,7 @@ class ReplayDecider(Decider):
 
 
 def there_are(count: int) -> str:
+    """Say how many there are, as the end of a sentence."""
     return "there is 1" if count == 1 else f"there are {count or 'none'}"
 
 

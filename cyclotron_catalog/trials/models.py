@@ -29,7 +29,7 @@ class Models:
         """Bring a model up to date. Only then is it known which stories it has already decided."""
         identity = (engine, *sorted(options.items()))
         if identity not in self._fetched:
-            self._loading(engine.fetch, options)
+            self._loading(engine.update_model, options)
             self._fetched.add(identity)
 
     def load(self, engine: type[Engine], options: Mapping[str, str]) -> Engine:

@@ -3,9 +3,7 @@
 This loads SQLAlchemy, so `Trials` imports it only when a run is asked for.
 """
 
-from typing import cast
-
-from cyclotron_catalog.domain.trials import Run, TrialRequest, TrialResult, WorkerResult
+from cyclotron_catalog.domain.trials import Run, TrialResult, WorkerResult
 from cyclotron_catalog.errors import StorageError
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.ledger_queries import LEDGER_FILES
@@ -60,7 +58,7 @@ def _queued_job(index: Index, run: Run) -> Job:
     require_installed(deciders)
     if not run.trial:
         return deciders[0]
-    design = TrialDesign(deciders, cast(TrialRequest, run.request))
+    design = TrialDesign(deciders, run.request)
     design.require_measurable()
     return design
 

@@ -52,7 +52,7 @@ class Engine:
         return options
 
     @classmethod
-    def fetch(cls, options: Mapping[str, str]) -> None:
+    def update_model(cls, options: Mapping[str, str]) -> None:
         """Download whatever the model needs. Each run calls this first, before `version`."""
 
     @classmethod

@@ -50,7 +50,7 @@ class Embedding(Engine):
         return options
 
     @classmethod
-    def fetch(cls, options: Mapping[str, str]) -> None:
+    def update_model(cls, options: Mapping[str, str]) -> None:
         if not os.path.isabs(options["model"]):
             model_files.download(options["model"])
 
