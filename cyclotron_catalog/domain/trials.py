@@ -19,7 +19,7 @@ MIN_VERDICTS = 10
 RunStatus = Literal["queued", "running", "succeeded", "failed", "cancelled", "interrupted"]
 
 
-class RunRequest(TypedDict, total=False):
+class LedgerRequest(TypedDict, total=False):
     """What a run was asked. `refit` is for the worker, and the last four are for a trial."""
 
     configurations: list[Document]
@@ -170,7 +170,7 @@ class Run(Struct):
     trigger: str
     status: RunStatus
     created_at: str
-    request: RunRequest
+    request: LedgerRequest
     started_at: str | None = None
     finished_at: str | None = None
     duration_ms: Count | None = None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.names import DEFAULT_MAX_VERDICTS, DEFAULT_SAMPLE
-from cyclotron_catalog.domain.trials import WORKER, Run, RunRequest
+from cyclotron_catalog.domain.trials import WORKER, LedgerRequest, Run
 from cyclotron_catalog.errors import CatalogError, InputError, NotFoundError, RefusedError
 from cyclotron_catalog.index import ledger_queries
 from cyclotron_catalog.index.access import Index
@@ -125,7 +125,7 @@ class Trials:
         _check_trial(len(listed), sample, max_verdicts, target)
         deciders = read_deciders(self._index, name, listed or [None])
         require_installed(deciders)
-        request = RunRequest(
+        request = LedgerRequest(
             configurations=[decider.configuration.settings for decider in deciders],
             sample=sample,
             max_verdicts=max_verdicts,
@@ -160,7 +160,7 @@ class Trials:
             worker.require_as_shown(decider, shown, refit=refit)
         worker.require_ready(decider)
         require_installed([decider])
-        request = RunRequest(configurations=[decider.configuration.settings], refit=refit)
+        request = LedgerRequest(configurations=[decider.configuration.settings], refit=refit)
         run = ledger.new_run(name, request, trial=False, trigger=trigger)
         return submitting.submit(self._index, run, decider, queue=queue)
 

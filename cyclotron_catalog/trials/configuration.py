@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from cyclotron_catalog.domain.collections import Collection
+from cyclotron_catalog.domain.collections import DEFAULT_COLUMNS, Collection
 from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.ingest.tabular import key
@@ -16,7 +16,6 @@ Config = str | Mapping[str, Any]
 """`engine=tfidf,columns=title+text,floor=0.6`, or the same as a mapping."""
 
 DEFAULT_ENGINE = "tfidf"
-DEFAULT_COLUMNS = ("title", "text")
 _COMMON = ("engine", "preset", "columns", "floor")
 _OF_ANY_ENGINE = ("columns", "floor")
 

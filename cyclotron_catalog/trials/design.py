@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cyclotron_catalog.domain.trials import MIN_VERDICTS, RunRequest
+from cyclotron_catalog.domain.trials import MIN_VERDICTS, LedgerRequest
 from cyclotron_catalog.errors import RefusedError, bullets
 from cyclotron_catalog.trials import folds
 from cyclotron_catalog.trials.decider import Decider
@@ -25,7 +25,7 @@ class Split(NamedTuple):
 class TrialDesign:
     """One seeded draw of the verdicts and of the undecided stories, for all configurations."""
 
-    def __init__(self, deciders: Sequence[Decider], request: RunRequest) -> None:
+    def __init__(self, deciders: Sequence[Decider], request: LedgerRequest) -> None:
         self.deciders = deciders
         self.backlog = deciders[0].backlog
         self.seed = request["seed"]

@@ -14,7 +14,7 @@ import msgspec
 from filelock import BaseFileLock
 from msgspec.structs import replace
 
-from cyclotron_catalog.domain.trials import LIVE, WORKER, Run, RunRequest
+from cyclotron_catalog.domain.trials import LIVE, WORKER, LedgerRequest, Run
 from cyclotron_catalog.errors import BusyError, RefusedError
 from cyclotron_catalog.index import ledger_queries
 from cyclotron_catalog.index.freshness import Scope
@@ -41,7 +41,7 @@ class RepeatedRequestError(BusyError):
         self.run_id = run_id
 
 
-def new_run(collection: str, request: RunRequest, *, trial: bool, trigger: str) -> Run:
+def new_run(collection: str, request: LedgerRequest, *, trial: bool, trigger: str) -> Run:
     """A run that is not in the ledger yet."""
     now = datetime.now(UTC)
     run_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
