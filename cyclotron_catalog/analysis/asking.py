@@ -1,82 +1,178 @@
-"""Answering `compare` and `stats`."""
+"""Answering `compare` and `stats`, for recordings in a catalog and for files in none."""
 
+import os
 import sqlite3
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from cyclotron_catalog.analysis.compare import Comparison
-from cyclotron_catalog.analysis.subject import Cycles
+from cyclotron_catalog.analysis.options import CompareOptions, StatsOptions
+from cyclotron_catalog.analysis.setups import read_setup
+from cyclotron_catalog.analysis.subject import RecordedSubject, Subject
+from cyclotron_catalog.domain.names import is_id
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.freshness import DOCUMENTS
-from cyclotron_catalog.store.files import Snapshot, StrPath, absolute
+from cyclotron_catalog.store.files import StrPath
 
 if TYPE_CHECKING:
-    from cyclotron_catalog.analysis.stats import Stats
+    from cyclotron_catalog.analysis.comparison import Comparison
+    from cyclotron_catalog.analysis.description import Stats
+
+_Result = TypeVar("_Result")
+_Named = dict[str, list[Subject]]
+"""The subjects that each name stands for. A file may hold several models."""
 
 
 def compare(
-    index: Index,
-    *ids: str,
-    benchmark: str | None = None,
-    baseline: str | None = None,
-    vary: Sequence[str] = (),
-    cycles: Cycles | str | None = None,
-    corpus: StrPath | None = None,
-    disagreements: int = 0,
-    force: bool = False,
-) -> Comparison:
-    """Paired tests between the named recordings and all those of `benchmark`: every pair, or each to `baseline`."""
-    from cyclotron_catalog.analysis import guard
-    from cyclotron_catalog.analysis.compare import compare
-    from cyclotron_catalog.analysis.subject import Subject, reveal_all
+    index: Index | None,
+    *names: StrPath,
+    warn: Callable[[str], None] | None = None,
+    **options: Any,
+) -> "Comparison":
+    """Test recordings or files against each other: every pair, or each against the baseline.
 
-    if not all(isinstance(id, str) for id in ids):
+    `options` are `CompareOptions` and, for files, the options by which `import` reads them.
+    """
+    from cyclotron_catalog.analysis.compare import compare_subjects
+
+    if not all(isinstance(name, str | os.PathLike) for name in names):
         raise InputError("give the ids one by one, as in compare(a, b) or compare(*ids)")
-    members = (
-        index.survey(DOCUMENTS, lambda db: queries.benchmark_members(db, benchmark))
-        if benchmark
-        else []
-    )
-    names = [*dict.fromkeys([*ids, *members, *filter(None, [baseline])])]
-    scope, varied = index.recordings(*names), guard.varied_inputs(vary)
-    if len(names) < 2:
-        raise InputError(
-            "a comparison needs two or more different recordings; `stats ID` describes one"
-        )
+    asked = CompareOptions(**_take(options, CompareOptions._fields))
+    reader = _Reader(index, asked, options, warn)
+    reader.name(*names)
+    if asked.benchmark:
+        benchmark = asked.benchmark
+        catalog = reader.require_index(f"the benchmark {benchmark}")
+        reader.name(*catalog.survey(DOCUMENTS, lambda db: queries.benchmark_members(db, benchmark)))
+    baseline = asked.baseline and os.fspath(asked.baseline)
+    if baseline and not reader.has_model(baseline):
+        reader.name(baseline)
 
-    def query(db: sqlite3.Connection) -> Comparison:
-        subjects = [Subject(db, name, cycles, index.warn) for name in names]
-        forced = guard.guard(subjects, varied, force, index.warn)
-        if corpus:
-            reveal_all(subjects, Path(absolute(corpus)))
-        return compare(
-            db,
-            subjects,
-            baseline=baseline,
-            varied=varied,
-            forced=forced,
-            ranged=bool(cycles),
-            most=disagreements,
-        )
+    def answer(named: _Named) -> "Comparison":
+        subjects = [subject for held in named.values() for subject in held]
+        if len(subjects) < 2:
+            raise InputError(
+                "a comparison needs two or more different recordings or files; "
+                "`stats ID` describes one"
+            )
+        id = _only(baseline, named[baseline]).id if baseline in named else baseline
+        return compare_subjects(subjects, asked._replace(baseline=id or None), reader.warn)
 
-    return index.read(scope, query)
+    return reader.read(answer)
 
 
 def stats(
-    index: Index, id: str, *, cycles: Cycles | str | None = None, corpus: StrPath | None = None
+    index: Index | None,
+    name: StrPath,
+    *,
+    warn: Callable[[str], None] | None = None,
+    **options: Any,
 ) -> "Stats":
-    """Accuracy, calibration and routing of one recording."""
-    from cyclotron_catalog.analysis.stats import stats
-    from cyclotron_catalog.analysis.subject import Subject, reveal_all
-    from cyclotron_catalog.store.folder import Folder
+    """The accuracy, calibration and routing of one recording or file.
 
-    def query(db: sqlite3.Connection) -> "Stats":
-        subject = Subject(db, id, cycles, index.warn)
-        if corpus:
-            reveal_all([subject], Path(absolute(corpus)))
-        return stats(db, subject, Folder(Snapshot(index.root), id))
+    `options` are `StatsOptions` and, for a file, the options by which `import` reads it.
+    """
+    from cyclotron_catalog.analysis.stats import describe_subject
 
-    return index.read(index.recordings(id), query)
+    asked = StatsOptions(**_take(options, StatsOptions._fields))
+    reader = _Reader(index, asked, options, warn)
+    reader.name(name)
+    typed = os.fspath(name)
+    return reader.read(lambda named: describe_subject(_only(typed, named[typed]), asked))
+
+
+def _take(options: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    return {name: options.pop(name) for name in names if name in options}
+
+
+def _only(name: str, subjects: Sequence[Subject]) -> Subject:
+    if len(subjects) > 1:
+        models = ", ".join(subject.id for subject in subjects)
+        raise InputError(f"{name} holds several models ({models}), and only one can be used here")
+    return subjects[0]
+
+
+class _Reader:
+    """Turns names into subjects. A name that could be no recording's id is a file."""
+
+    def __init__(
+        self,
+        index: Index | None,
+        asked: CompareOptions | StatsOptions,
+        reading: Mapping[str, Any],
+        warn: Callable[[str], None] | None,
+    ) -> None:
+        self.warn = warn or (index.warn if index else warnings.warn)
+        self._index = index
+        self._asked = asked
+        self._reading = {name: value for name, value in reading.items() if _is_given(value)}
+        self._named: _Named = {}
+        self._ids: list[str] = []
+
+    def name(self, *names: StrPath) -> None:
+        """Read each file now, and note each id for `read`."""
+        for name in names:
+            typed = os.fspath(name)
+            if typed in self._named:
+                continue
+            if self._is_file(typed):
+                self._named[typed] = self._read_file(typed)
+            else:
+                self._named[typed] = []
+                self._ids.append(typed)
+
+    def has_model(self, id: str) -> bool:
+        """Whether one of the files read so far holds a model of this name."""
+        return any(subject.id == id for held in self._named.values() for subject in held)
+
+    def require_index(self, needed: str) -> Index:
+        if self._index is None:
+            raise InputError(
+                f"{needed} is no file here, and no catalog was named: "
+                "give `catalog=DIR`, or set $CYCLOTRON_RECORDINGS_CATALOG"
+            )
+        return self._index
+
+    def read(self, answer: Callable[[_Named], _Result]) -> _Result:
+        """Answer from the files and from one consistent state of the index."""
+        self._tell_files_apart()
+        if not self._ids:
+            return answer(self._named)
+        if self._reading and len(self._ids) == len(self._named):
+            option = next(iter(self._reading))
+            raise InputError(f"`{option}=` says how to read a file, but no file was named")
+        index = self.require_index(self._ids[0])
+
+        def query(db: sqlite3.Connection) -> _Result:
+            named = dict(self._named)
+            for id in self._ids:
+                named[id] = [RecordedSubject(db, read_setup(db, id), self._asked.cycles, self.warn)]
+            return answer(named)
+
+        return index.read(index.recordings(*self._ids), query)
+
+    def _is_file(self, name: str) -> bool:
+        if is_id(name):
+            return self._index is None and os.path.isfile(name)
+        if self._index is not None and os.path.isdir(name):
+            return False
+        return "." in name or os.sep in name or os.path.isfile(name)
+
+    def _read_file(self, file: str) -> list[Subject]:
+        from cyclotron_catalog.analysis.files import file_subjects
+
+        return file_subjects(file, self._asked, self._reading, self.warn)
+
+    def _tell_files_apart(self) -> None:
+        """A model is named after its file, or by the whole path where that is not enough."""
+        ids = self._ids + [subject.id for held in self._named.values() for subject in held]
+        for name, held in self._named.items():
+            for subject in held:
+                if ids.count(subject.id) > 1:
+                    subject.rename(name if len(held) == 1 else f"{name}:{subject.id}")
+
+
+def _is_given(value: object) -> bool:
+    return value is not None and value is not False and value not in ((), {})

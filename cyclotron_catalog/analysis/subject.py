@@ -1,135 +1,227 @@
-"""One recording as an analysis sees it: the chosen cycles, with the gold labels that may be used."""
+"""One recording or file as an analysis sees it: the chosen cycles, as columns."""
 
-import json
-import os
 import sqlite3
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, TypedDict, TypeVar
 
-from cyclotron_catalog.domain.metrics import Confusion, count_right
-from cyclotron_catalog.domain.names import FIXTURE, LABELS, Document
-from cyclotron_catalog.domain.statistics import Rate, rate
+from cyclotron_catalog.analysis.options import Cycles, cycle_range
+from cyclotron_catalog.analysis.setups import Setup
+from cyclotron_catalog.domain.metrics import Confusion
+from cyclotron_catalog.domain.names import LABELS, PREDICTIONS
 from cyclotron_catalog.errors import InputError, RefusedError, bullets
-from cyclotron_catalog.index import queries
+from cyclotron_catalog.index import queries, story_queries
+from cyclotron_catalog.store.files import StrPath
 
-Cycles = tuple[int | None, int | None]
-"""The first and last cycle, both included. None is the run's own start or end."""
+Labels = list[str | None]
+"""A column with a label, or None, for each story."""
 
-
-def parse_cycles(text: str) -> Cycles:
-    ends = [end.strip() for end in text.replace("-", ":", ":" not in text).split(":")]
-    if len(ends) != 2 or not all(end.isdecimal() and len(end) < 16 for end in ends if end):
-        raise InputError(f"{text!r} is not a range of cycles; write FIRST:LAST, as in 201:400")
-    first, last = (int(end) if end else None for end in ends)
-    return first, last
+_Value = TypeVar("_Value")
 
 
-class Setup:
-    """What a recording says about itself. `summary` is its row of `recording_summary`."""
+class WindowScores(TypedDict):
+    """The accuracies of one window, on every story."""
 
-    def __init__(self, db: sqlite3.Connection, name: str) -> None:
-        joined = "SELECT * FROM recording_summary JOIN setups ON recording_id = id WHERE id = ?"
-        found = queries.select(db, joined, name)
-        if not found:
-            raise RefusedError(
-                bullets(
-                    f"cannot use {name}", queries.problems(db, unit=name).values() or ["it is gone"]
-                )
-            )
-        self.id, self.summary = name, found[0]
-        self.setup: Document = json.loads(self.summary["setup"])
-        self.benchmark: Document = json.loads(self.summary["benchmark"] or "{}")
-        self.positive_label: str | None = self.setup.get("positive_label", LABELS[0])
+    first_cycle: int
+    last_cycle: int
+    accuracy: float | None
+    raw_accuracy: float | None
+    majority_baseline: float | None
 
 
-class Subject(Setup):
-    """The columns `n`, `story_ids`, `gold`, `final` and `raw` run in parallel, in the order of the cycles."""
+def pooled(values: Iterable[_Value]) -> list[_Value]:
+    """List the values so that equal ones are one object. A million labels then take 8 MB."""
+    pool: dict[_Value, _Value] = {}
+    return [pool.setdefault(value, value) for value in values]
+
+
+class Subject:
+    """The chosen cycles of a recording or a file.
+
+    `gold`, `final` and `raw` run in parallel, in the order of the cycles. Any other column is
+    streamed when it is needed, so that memory follows the question.
+    """
+
+    def __init__(self, setup: Setup, end: int, cycles: Cycles | str | None) -> None:
+        self.setup = setup
+        self.id = setup.id
+        self.end = end
+        self.first, self.last = cycle_range(cycles, setup.id, end)
+        self.stories = self.last - self.first + 1
+        self.ranged = bool(cycles)
+        self.gold_replaced = False
+        self.windows: list[WindowScores] = []
+        self.read_as: list[str] = []
+
+    def column(self, name: str) -> Iterable[Any]:
+        """Each story's value in a column of the index's table `predictions`."""
+        raise NotImplementedError
+
+    def field_names(self) -> list[str]:
+        """The fields that the stories can be sliced by."""
+        raise NotImplementedError
+
+    def field(self, name: str) -> Iterable[str | None]:
+        """Each story's value of a field."""
+        raise NotImplementedError
+
+    @cached_property
+    def gold(self) -> Labels:
+        return pooled(self.column("gold"))
+
+    @cached_property
+    def final(self) -> Labels:
+        return pooled(self.column("final_label"))
+
+    @cached_property
+    def raw(self) -> Labels:
+        """The decision model's own answers. The list is empty for an import, which has none."""
+        return [] if self.setup.imported else pooled(self.column("raw_label"))
+
+    @property
+    def labels(self) -> Sequence[str]:
+        """The labels that the recording declares, whether or not they occur in these cycles."""
+        labels: Sequence[str] = self.setup.setup.get("labels", LABELS)
+        return labels
+
+    @property
+    def selective(self) -> bool:
+        """Whether this is a run that knows only the labels that it chose to have reviewed."""
+        return not self.setup.imported and None in self.gold
+
+    @property
+    def has_unrevealed(self) -> bool:
+        """Whether any story, within the chosen cycles or not, was never revealed."""
+        return not all(self.column("revealed"))
+
+    @property
+    def usd(self) -> float | None:
+        """What the chosen cycles cost, where that is known."""
+        return None
+
+    def changes(self, kind: str) -> list[int]:
+        """The cycles at which a `proposal` was activated, or a refit of the `head` promoted."""
+        return []
+
+    def rename(self, id: str) -> None:
+        self.id = id
+        self.setup.id = id
+
+    def answers(self, side: str) -> Labels:
+        return self.final if side == "final" else self.raw
+
+    def confusion(self, side: str) -> Confusion[str]:
+        """Count the `final` or the `raw` answers of the stories that have a gold label."""
+        return _confusion(self.gold, self.answers(side), side)
+
+    def replace_gold(self, gold: Labels) -> None:
+        """Score against these labels instead, in the windows too."""
+        if gold == self.gold:
+            return
+        self.gold = gold
+        self.gold_replaced = True
+        for window in self.windows:
+            held = slice(window["first_cycle"] - self.first, window["last_cycle"] - self.first + 1)
+            if None not in gold[held]:
+                final = _confusion(gold[held], self.final[held], "final")
+                window["accuracy"] = final.accuracy
+                window["raw_accuracy"] = _confusion(gold[held], self.raw[held], "raw").accuracy
+                window["majority_baseline"] = final.majority_baseline
+
+
+def _confusion(gold: Labels, answers: Labels, side: str) -> Confusion[str]:
+    """A missing final decision is an abstention, and wrong. A missing raw answer is left out."""
+    cells = {}
+    for (label, answer), count in Counter(zip(gold, answers, strict=False)).items():
+        if label is not None and (answer is not None or side == "final"):
+            cells[label, answer] = count
+    return Confusion(cells)
+
+
+class RecordedSubject(Subject):
+    """The chosen cycles of a recording, read from the index and from nothing else."""
 
     def __init__(
         self,
         db: sqlite3.Connection,
-        name: str,
+        setup: Setup,
         cycles: Cycles | str | None,
         warn: Callable[[str], None],
     ) -> None:
-        super().__init__(db, name)
-        problems = queries.problems(db, unit=name)
-        (end,) = db.execute(
-            "SELECT max(n) FROM predictions WHERE recording_id = ?", (name,)
-        ).fetchone()
-        if end is None:
-            raise RefusedError(
-                bullets(
-                    f"cannot use the predictions of {name}", problems.values() or ["it has none"]
-                )
-            )
-        if fixture_problem := problems.get(f"{name}/{FIXTURE}"):
-            warn(fixture_problem)
-        first, last = parse_cycles(cycles) if isinstance(cycles, str) else cycles or (None, None)
-        self.first, self.last = 1 if first is None else first, end if last is None else last
-        if not 1 <= self.first <= self.last <= end:
-            raise InputError(
-                f"cycles {self.first}:{self.last} are not within {name}, which has cycles 1:{end}"
-            )
-        held = (name, self.first, self.last)
-        rows = db.execute(
-            "SELECT n, story_id, gold, final_label, raw_label FROM predictions"
-            " WHERE recording_id = ? AND n BETWEEN ? AND ? ORDER BY n",
-            held,
-        ).fetchall()
-        columns: list[Sequence[Any]] = list(zip(*rows, strict=True)) or [()] * 5
-        self.n, self.story_ids, self.gold, self.final, self.raw = columns
-        self.windows = queries.select(
-            db,
-            "SELECT first_cycle, last_cycle, accuracy, raw_accuracy, majority_baseline FROM windows"
-            " WHERE recording_id = ? AND first_cycle >= ? AND last_cycle <= ? ORDER BY first_cycle",
-            *held,
-        )
+        problems = queries.problems(db, unit=setup.id)
+        end = story_queries.last_cycle(db, setup.id)
+        if end is None or f"{setup.id}/{PREDICTIONS}" in problems:
+            reasons = problems.values() or ["it has none"]
+            raise RefusedError(bullets(f"cannot use the predictions of {setup.id}", reasons))
+        for problem in problems.values():
+            warn(problem)
+        super().__init__(setup, end, cycles)
+        self._db = db
+        self._span = story_queries.CycleSpan(setup.id, self.first, self.last)
+        self.windows = story_queries.windows(db, self._span)
+
+    def column(self, name: str) -> Iterable[Any]:
+        return story_queries.column(self._db, self._span, name)
+
+    def field_names(self) -> list[str]:
+        return story_queries.field_names(self._db, self._span)
+
+    def field(self, name: str) -> Iterable[str | None]:
+        return story_queries.field(self._db, self._span, name)
+
+    def changes(self, kind: str) -> list[int]:
+        return story_queries.changes(self._db, self._span, kind)
 
     @property
-    def revealed_only(self) -> bool:
-        return None in self.gold
+    def has_unrevealed(self) -> bool:
+        return story_queries.has_unrevealed(self._db, self.id)
+
+    @property
+    def usd(self) -> float | None:
+        return self._spent("usd", self.setup.summary["usd_total"])
+
+    @property
+    def seconds(self) -> float | None:
+        """How long the chosen cycles took, where that is known."""
+        return self._spent("seconds", self.setup.summary["seconds"])
+
+    def _spent(self, unit: str, whole_run: float | None) -> float | None:
+        """The sum over the cycles themselves, else over their windows. A whole run has its own."""
+        spent = story_queries.spent_in_cycles(self._db, self._span, unit) if self.ranged else None
+        if spent is None and self.stories == self.end:
+            spent = whole_run
+        if spent is None and self._whole_windows:
+            spent = story_queries.spent_in_windows(self._db, self._span, unit)
+        return spent
 
     def confusion(self, side: str) -> Confusion[str]:
-        """A missing final decision is an abstention, and wrong. A missing raw answer was never asked for."""
-        pairs = zip(self.gold, self.final if side == "final" else self.raw, strict=True)
-        return Confusion(
-            pair
-            for pair in pairs
-            if pair[0] is not None and (side == "final" or pair[1] is not None)
-        )
+        """Count every story. Under selective review only whole windows can, or else none is."""
+        if not self.selective:
+            return super().confusion(side)
+        totals = story_queries.label_totals(self._db, self._span, side)
+        if not self._whole_windows or len(totals) != 2 or None in self.answers(side):
+            return Confusion({})
+        cells: dict[tuple[str, str | None], int] = {}
+        for (label, actual, hits), (other, _, _) in zip(totals, reversed(totals), strict=True):
+            if actual is None or hits is None:
+                return Confusion({})
+            cells[label, label] = hits
+            cells[label, other] = actual - hits
+        confusion = Confusion({cell: count for cell, count in cells.items() if count})
+        return confusion if confusion.n == self.stories else Confusion({})
 
-    def accuracy(self, final: Confusion[str]) -> Rate | None:
-        """Over every story. Under selective review only the windows know it, so it needs whole windows."""
-        if not self.revealed_only:
-            return rate(final.right, final.n)
-        sized = [(w["accuracy"], w["last_cycle"] - w["first_cycle"] + 1) for w in self.windows]
-        right = count_right(sized) if sum(size for _, size in sized) == len(self.n) else None
-        return None if right is None else rate(right, len(self.n))
+    @property
+    def _whole_windows(self) -> bool:
+        return self.stories == sum(w["last_cycle"] - w["first_cycle"] + 1 for w in self.windows)
 
 
-def reveal_all(subjects: Sequence[Subject], corpus: str | os.PathLike[str]) -> None:
-    """Take every gold label from the corpus file, which must be the one that each recording names."""
-    from pathlib import Path
+def corpus_labels(subjects: Sequence[Subject], corpus: StrPath | None, rescore: bool) -> int | None:
+    """Score the subjects against the corpus, if there is one, and count any corrected labels."""
+    if corpus:
+        from cyclotron_catalog.analysis.rescoring import score_against
 
-    from cyclotron_catalog.ingest.runs.corpus import read_corpus
-
-    for subject in subjects:
-        if subject.summary["kind"] == "imported":
-            raise RefusedError(
-                f"{subject.id} is imported, so it has no corpus; import it again with every gold label"
-            )
-        if not subject.summary["corpus_sha256"] or None in subject.story_ids:
-            raise RefusedError(
-                f"{subject.id} lacks its corpus hash or story ids; run `upgrade {subject.id}`"
-            )
-    stories = read_corpus(
-        Path(corpus), {subject.id: subject.summary["corpus_sha256"] for subject in subjects}
-    )
-    for subject in subjects:
-        for story_id, revealed in zip(subject.story_ids, subject.gold, strict=True):
-            if story_id not in stories or revealed not in (None, stories[story_id].gold):
-                raise RefusedError(
-                    f"{subject.id} and the corpus conflict on the gold label of {story_id}"
-                )
-        subject.gold = [stories[story_id].gold for story_id in subject.story_ids]
+        return score_against(subjects, corpus, rescore=rescore)
+    if rescore:
+        raise InputError("`rescore=True` needs the corrected labels, as `corpus=FILE`")
+    return None

@@ -162,7 +162,7 @@ class Confidences:
 
 def _binned(ordered: "array[float]") -> list["array[float]"]:
     """Cut ordered confidences into bins. A confidence of 1 belongs to the last."""
-    cuts = [bisect_left(ordered, i, key=lambda c: BINS * c) for i in range(1, BINS)]
+    cuts = [bisect_left(ordered, i, key=lambda c: int(BINS * c)) for i in range(1, BINS)]
     return [ordered[start:end] for start, end in pairwise([0, *cuts, len(ordered)])]
 
 
@@ -223,4 +223,4 @@ def auto_approve(answers: Sequence[Answer]) -> list[AutoApprove]:
     from collections import namedtuple
 
     row = namedtuple("row", AutoApprove._fields[:-1])  # type: ignore[misc]
-    return [row(*r[:-1]) for r in _confidences(answers).auto_approve()]  # type: ignore[misc]
+    return [row(*r[:-1]) for r in _confidences(answers).auto_approve()]  # type: ignore

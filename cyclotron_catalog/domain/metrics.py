@@ -2,8 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable
-from typing import Generic, TypeVar
+from collections.abc import Collection, Iterable, Mapping
+from typing import Generic, NamedTuple, TypeVar, cast
+
+METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
 
 Gold = TypeVar("Gold", bound=str | None)
 """A true label. Only a trial's verdict can be None, which says that no label applies."""
@@ -18,24 +20,37 @@ def mean(values: Collection[float]) -> float | None:
 
 
 def entropy_bits(counts: Collection[int]) -> float | None:
+    """How evenly the counts are spread: 0 where one has them all."""
     total = sum(counts)
     return ratio(math.fsum(count * math.log2(total / count) for count in counts if count), total)
 
 
-def count_right(windows: Iterable[tuple[float | None, int]]) -> int | None:
-    """Right answers over windows given as (accuracy, stories). Exact for 3-place accuracies on up to 999 stories."""
-    right = 0
-    for accuracy, stories in windows:
-        if accuracy is None or not 0 <= accuracy <= 1:
-            return None
-        right += round(accuracy * stories)
-    return right
+class Metric(NamedTuple):
+    """One of `METRICS`, with the label that precision, recall and F1 are of."""
+
+    name: str = "accuracy"
+    positive_label: str | None = None
+
+    @property
+    def needs_label(self) -> bool:
+        return self.name in ("precision", "recall", "f1")
+
+    @property
+    def title(self) -> str:
+        """The metric as a sentence names it."""
+        words = self.name.replace("_", " ").replace("f1", "F1")
+        return f"{words} of {self.positive_label}" if self.needs_label else words
 
 
 class Confusion(Generic[Gold]):
-    """Counts of (gold, answer) pairs. An answer of None is an abstention: wrong, unless no label applies."""
+    """Counts of (gold, answer) pairs, and every metric that follows from them.
 
-    def __init__(self, pairs: Iterable[tuple[Gold, str | None]]) -> None:
+    An answer of None is an abstention. It is wrong, unless no label applies.
+    """
+
+    def __init__(
+        self, pairs: Iterable[tuple[Gold, str | None]] | Mapping[tuple[Gold, str | None], int]
+    ) -> None:
         self.cells = Counter(pairs)
         self.actual: Counter[Gold] = Counter()
         self.predicted: Counter[str | None] = Counter()
@@ -44,6 +59,15 @@ class Confusion(Generic[Gold]):
             self.predicted[answer] += count
         self.n = self.actual.total()
         self.right = sum(map(self.hits, self.actual))
+
+    def score(self, metric: Metric) -> float | None:
+        """The value of the metric."""
+        if metric.name == "accuracy":
+            return self.accuracy
+        if metric.name == "balanced_accuracy":
+            return self.balanced_accuracy
+        of_label = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
+        return of_label[metric.name](cast(Gold, metric.positive_label))
 
     def hits(self, label: Gold) -> int:
         return self.cells[label, label]
@@ -56,7 +80,8 @@ class Confusion(Generic[Gold]):
 
     def f1(self, label: Gold) -> float | None:
         """0 with no hits; undefined only for a label that is neither predicted nor actual."""
-        precision, recall = self.precision(label), self.recall(label)
+        precision = self.precision(label)
+        recall = self.recall(label)
         if precision and recall:
             return 2 * precision * recall / (precision + recall)
         return None if precision is None and recall is None else 0.0
@@ -67,6 +92,7 @@ class Confusion(Generic[Gold]):
 
     @property
     def balanced_accuracy(self) -> float | None:
+        """The mean recall of the gold labels."""
         return mean([self.hits(label) / count for label, count in self.actual.items()])
 
     @property

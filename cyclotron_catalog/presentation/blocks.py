@@ -1,10 +1,21 @@
 """The pieces of a readable result, and how figures are written in them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-MISSING = "-"
-REVEALED_NOTE = "* Rests on revealed stories only. They are a biased sample, so this is not the run's own figure."
+from cyclotron_catalog.domain.numerals import (
+    decimal, p_value, point_range, points,
+    MISSING,
+    percent,
+    percent_range,
+)
+
+__all__ = ["MISSING", "decimal", "p_value", "percent", "percent_range", "point_range", "points"]
+
+WIDTH = 120
+"""The columns that a result should fit in."""
+_PARAGRAPH_WIDTH = 100
+REVEALED_NOTE = ""
 
 
 class Table:
@@ -13,7 +24,9 @@ class Table:
     def __init__(
         self, title: str, headings: Sequence[str], rows: Iterable[Sequence[str]], align: str = "<>"
     ) -> None:
-        self.title, self.headings, self.rows = title, headings, rows
+        self.title = title
+        self.headings = headings
+        self.rows = rows
         self.align = align.ljust(len(headings), align[-1])[: len(headings)]
 
 
@@ -21,7 +34,28 @@ Block = Table | str
 """A table, or a paragraph whose lines are kept."""
 
 
+def wrapped(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Break the long lines of each paragraph for a terminal. A command stays whole, for copying."""
+    for block in blocks:
+        if isinstance(block, str):
+            block = "\n".join(map(_wrapped_line, block.split("\n")))
+        yield block
+
+
+def _wrapped_line(line: str) -> str:
+    if line.startswith("`"):
+        return line
+    lines: list[str] = []
+    for word in line.split(" "):
+        if lines and len(lines[-1]) + len(word) < _PARAGRAPH_WIDTH:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return "\n".join(lines)
+
+
 def text(value: object) -> str:
+    """Any value of a cell, as a person reads it."""
     if value is None:
         return MISSING
     if isinstance(value, bool):
@@ -31,26 +65,6 @@ def text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}" if abs(value) < 1e6 else repr(value)
     return ", ".join(map(text, value)) if isinstance(value, list) else str(value)
-
-
-def percent(fraction: float | None) -> str:
-    return MISSING if fraction is None else f"{fraction:.1%}"
-
-
-def decimal(value: float | None) -> str:
-    return MISSING if value is None else f"{value:.3f}"
-
-
-def points(difference: float | None) -> str:
-    return MISSING if difference is None else f"{difference * 100:+.1f}"
-
-
-def point_range(interval: tuple[float, float] | None) -> str:
-    return f"{points(interval[0])} to {points(interval[1])}" if interval else MISSING
-
-
-def percent_range(interval: Sequence[float] | None) -> str:
-    return f"{interval[0] * 100:.1f} to {interval[1] * 100:.1f}" if interval else MISSING
 
 
 def rate(
@@ -63,21 +77,19 @@ def rate(
     return f"{percent(value)}{mark} ({k}/{n}, {percent_range(interval)})"
 
 
-def p_value(p: float | None) -> str:
-    if p is None:
-        return MISSING
-    return f"{p:.4f}" if p >= 1e-4 else f"{p:.2e}" if p > 1e-300 else "<1e-300"
-
-
 def dollars(usd: float | None, estimated: bool = False) -> str:
+    """A cost, with more places where it is below ten cents."""
     if usd is None:
         return MISSING
-    return (f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:.2f}") + " (estimate)" * bool(estimated)
+    amount = f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:.2f}"
+    return f"{amount} (estimate)" if estimated else amount
 
 
 def plain(value: Any) -> Any:
     """A result as JSON-like data: each named tuple becomes an object."""
-    if isinstance(value, tuple | list):
-        items = [plain(item) if isinstance(item, tuple | list | dict) else item for item in value]
-        return dict(zip(value._fields, items, strict=True)) if hasattr(value, "_fields") else items
-    return {key: plain(item) for key, item in value.items()} if isinstance(value, dict) else value
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if not isinstance(value, tuple | list):
+        return value
+    items = [plain(item) if isinstance(item, tuple | list | dict) else item for item in value]
+    return dict(zip(value._fields, items, strict=True)) if hasattr(value, "_fields") else items

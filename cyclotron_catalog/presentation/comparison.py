@@ -1,264 +1,228 @@
-"""A comparison in words: what was measured, on how much, and how sure that is."""
+"""A comparison in words and tables: the conclusion first, and then what it rests on."""
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from cyclotron_catalog.analysis.compare import Comparison, Entry, Pair
-from cyclotron_catalog.domain.paired import PairedTest
+from cyclotron_catalog.analysis.comparison import Comparison, Entry, Pair
+from cyclotron_catalog.analysis.subject import WindowScores
+from cyclotron_catalog.domain.metrics import Metric
+from cyclotron_catalog.domain.numerals import counted
 from cyclotron_catalog.presentation import blocks as say
-from cyclotron_catalog.presentation.blocks import MISSING, REVEALED_NOTE, Block, Table
+from cyclotron_catalog.presentation.blocks import MISSING, WIDTH, Block, Table
+from cyclotron_catalog.presentation.pairs import slices, tests
 
-_SIDES = {"final": "final decisions", "raw": "raw answers"}
+__all__ = ["tests"]
+
 _SIDE_BY_SIDE = 6  # with more recordings than this, a column for each is too wide to read
+_MOST_WINDOWS = 50
+_LONGEST_SETTING = 60
+_LEFT_ALIGNED = ("recording", "model", "unbeaten", "verdict")
+_FIRST_TO_GO = ("model", "95% interval", "unbeaten", "cost")
 
 
-def comparison(result: Comparison) -> Iterator[Block]:
+def comparison(result: Comparison, *, details: bool = False) -> Iterator[Block]:
+    """Two recordings are shown in full. More get one table, unless `details` asks for the rest."""
+    two = len(result.recordings) == 2
+    yield result.headline
     yield from cautions(result)
-    yield from setups(result)
-    if len(result.recordings) > 2:
+    if not two:
         yield from ranking(result)
-    yield from figures(result)
-    yield from tests(result)
-    if any(entry.revealed_only for entry in result.recordings):
-        yield REVEALED_NOTE
-    yield from disagreements(result)
-    if sets := sorted({entry.replicate_of for entry in result.recordings if entry.replicate_of}):
-        yield (
-            "This tests single runs, and two runs of one setup can differ by chance. "
-            f"To compare setups, run: replicates {' '.join(sets[:2])}"
-        )
-
-
-def setups(result: Comparison) -> Iterator[Block]:
-    if result.differences and len(result.recordings) <= _SIDE_BY_SIDE:
-        rows = [
-            [name, *map(_setting, values.values())] for name, values in result.differences.items()
-        ]
-        yield Table(
-            "Setup differences", ["setting", *(entry.id for entry in result.recordings)], rows, "<"
-        )
+    if two or details:
+        yield _rates(result)
+        yield from tests(result)
+    yield from slices(result)
+    if two or details:
+        yield from _windows(result.recordings, of_imports=details)
+        yield from setups(result)
     elif result.differences:
-        yield f"The setups differ in {', '.join(result.differences)}."
-
-
-def figures(result: Comparison) -> Iterator[Block]:
-    if any(entry.windows for entry in result.recordings):
-        yield _windows(result.recordings)
-    yield _rates(result.recordings)
-
-
-def tests(result: Comparison) -> Iterator[Block]:
-    return _one_pair(result.pairs[0]) if len(result.pairs) == 1 else _many_pairs(result.pairs)
-
-
-def disagreements(result: Comparison) -> Iterator[Block]:
-    answers = [entry.id for entry in result.recordings]
-    rows = [
-        [
-            d.story_id,
-            say.text(d.gold),
-            *(say.text(d.answers.get(name)) for name in answers),
-            say.text(d.title),
-        ]
-        for d in result.disagreements
-    ]
-    if rows:
-        yield Table(
-            "Stories on which the final decisions differ",
-            ["story", "gold", *answers, "title"],
-            rows,
-            "<",
-        )
+        yield _names_of_differences(result)
+    yield from disagreements(result)
+    yield from result.advice
 
 
 def cautions(result: Comparison) -> Iterator[str]:
+    """What the reader must know before trusting the figures."""
     if result.forced:
         yield f"WARNING: forced across benchmarks. {'; '.join(result.forced)}."
     if result.confounds:
         yield f"Possible confound: the recordings also differ in {', '.join(result.confounds)}."
     if result.cycles:
-        yield "Cycles {} to {} only; costs are those of the whole run.".format(*result.cycles)
-
-
-def _setting(value: object) -> str:
-    shown = (
-        value
-        if isinstance(value, str)
-        else MISSING
-        if value is None
-        else json.dumps(value, ensure_ascii=False)
-    )
-    return shown if len(shown) <= 60 else f"{shown[:57]}..."
+        first, last = result.cycles
+        yield f"Every figure and cost is for cycles {first} to {last}."
+    if result.labels_changed is not None:
+        yield f"The corpus changed {counted(result.labels_changed, 'gold label')}."
 
 
 def by_rank(result: Comparison) -> list[Entry]:
-    return sorted(result.recordings, key=lambda entry: (entry.rank is None, entry.rank, entry.id))
+    """The entries by the rank of their setups, and within a setup by their own scores."""
+
+    def place(entry: Entry) -> tuple[bool, int, float, str]:
+        return entry.rank is None, entry.rank or 0, -(entry.score or 0), entry.id
+
+    return sorted(result.recordings, key=place)
 
 
 def ranking(result: Comparison) -> Iterator[Block]:
+    """A row for each recording, against the leader or the baseline."""
     entries = by_rank(result)
-    rows = [
-        [
-            say.text(e.rank),
-            e.id,
-            say.text(e.decision_model),
-            say.rate(e.accuracy),
-            say.dollars(e.usd_total, e.cost_estimated),
-            "yes" if e.unbeaten else MISSING,
-        ]
-        for e in entries
-    ]
-    headings = ["rank", "recording", "model", "accuracy (95% interval)", "cost", "unbeaten"]
-    yield Table("Ranking by final decisions on every story", headings, rows, "><<>><")
-    notes = [
-        "Unbeaten: no other is as accurate and as cheap, and better on one. Only a known cost earns the mark."
-    ]
-    if any(entry.rank is None for entry in entries):
-        notes.append(
-            "A recording has no rank where its accuracy on every story is unknown; --corpus FILE supplies it."
-        )
+    against = {pair.b: pair for pair in result.pairs_of(result.reference)}
+    rows = [_ranking_row(result, entry, against.get(entry.id)) for entry in entries]
+    headings = [name for name in rows[0] if any(row[name] != MISSING for row in rows)]
+    for optional in _FIRST_TO_GO:
+        widths = [max(len(name), *(len(row[name]) for row in rows)) + 2 for name in headings]
+        if optional in headings and sum(widths) - 2 > WIDTH:
+            headings.remove(optional)
+    align = "".join("<" if name in _LEFT_ALIGNED else ">" for name in headings)
+    title = f"Each against {result.reference}, in points"
+    yield Table(title, headings, [[row[name] for name in headings] for row in rows], align)
+    if notes := list(_ranking_notes(result, headings)):
+        yield "\n".join(notes)
+
+
+def _ranking_row(result: Comparison, entry: Entry, pair: Pair | None) -> dict[str, str]:
+    """`pair` has the reference as its `a`, and is None in the reference's own row."""
+    gap = None
+    interval = None
+    if pair and not pair.selective and pair.final.interval:
+        gap = 0 - (pair.final.difference or 0)
+        interval = (-pair.final.interval[1], -pair.final.interval[0])
+    has_replicates = any(other.runs > 1 for other in result.recordings)
+    return {
+        "rank": say.text(entry.rank),
+        "recording": entry.id,
+        "model": say.text(entry.decision_model),
+        Metric(result.metric, result.positive_label).title: say.percent(entry.score),
+        "setup mean": say.percent(entry.setup_score) if has_replicates else MISSING,
+        "gap": say.points(gap),
+        "95% interval": say.point_range(interval),
+        "Holm p": say.p_value(pair.final.p_holm if pair else None),
+        "cost": say.dollars(entry.usd_total, entry.cost_estimated),
+        "unbeaten": "yes" if entry.unbeaten else MISSING,
+        "verdict": _verdict(result, pair),
+    }
+
+
+def _verdict(result: Comparison, pair: Pair | None) -> str:
+    if pair is None:
+        return "baseline" if result.baseline else "leader"
+    if pair.balanced:
+        return "metrics disagree"
+    if pair.ahead == pair.a:
+        return "scored lower" if result.of_runs else "worse"
+    if pair.ahead == pair.b:
+        return "scored higher" if result.of_runs else "better"
+    return pair.final.conclusion
+
+
+def _ranking_notes(result: Comparison, headings: Sequence[str]) -> Iterator[str]:
+    if "setup mean" in headings:
+        yield "The runs of a setup share its rank, which goes by their mean. A rank is no test."
+    elif result.of_runs:
+        yield "Each rank rests on a single run, and may be luck."
+    if "unbeaten" in headings:
+        yield "Unbeaten: no other setup here scores as well for less, or better for as little."
+    if any(pair.balanced for pair in result.pairs_of(result.reference)):
+        yield "Metrics disagree: accuracy clearly favours one, and balanced accuracy the other."
     if any(pair.unshared for pair in result.pairs):
-        notes.append(
-            "The ranks are on different stories; the paired tests use those that both decided."
-        )
-    yield "\n".join(notes)
+        yield "The ranks are on different stories; each test uses those that both decided."
+    for reason in sorted({pair.untested for pair in result.pairs if pair.untested}):
+        yield f"Not tested where {reason}."
 
 
-def _windows(entries: Sequence[Entry]) -> Table:
-    spans = sorted(
-        {(w["first_cycle"], w["last_cycle"]) for entry in entries for w in entry.windows}
-    )
-    title = "Accuracy by window, on every story: final / raw / majority baseline"
-    if len(spans) > 50:
-        spans, title = spans[-50:], f"{title} (the last 50 windows)"
-    shown = [
-        {(w["first_cycle"], w["last_cycle"]): _window(w) for w in entry.windows}
-        for entry in entries
-    ]
-    names, cycles = [entry.id for entry in entries], [f"{first}-{last}" for first, last in spans]
-    cells = [[own.get(span, MISSING) for span in spans] for own in shown]
-    if len(entries) > max(len(spans), 2):
-        return Table(
-            title,
-            ["recording", *cycles],
-            [[name, *row] for name, row in zip(names, cells, strict=True)],
-        )
-    return Table(title, ["cycles", *names], zip(cycles, *cells, strict=True))
+def figures(result: Comparison) -> Iterator[Block]:
+    """The rates and costs of each recording, and the accuracy of runs by window."""
+    yield _rates(result)
+    yield from _windows(result.recordings, of_imports=False)
 
 
-def _window(window: dict[str, Any]) -> str:
-    return " / ".join(
-        say.percent(window[key]) for key in ("accuracy", "raw_accuracy", "majority_baseline")
-    )
-
-
-def _rates(entries: Sequence[Entry]) -> Table:
-    selective = any(entry.revealed_only for entry in entries)
-    columns = [_figures(entry, selective) for entry in entries]
-    names = [
-        name
-        for name in dict.fromkeys(n for c in columns for n in c)
-        if {c.get(name) for c in columns} != {MISSING}
-    ]
-    title, ids = "Overall, with counts and 95% intervals", [entry.id for entry in entries]
+def _rates(result: Comparison) -> Table:
+    entries = result.recordings
+    columns = [_figures(entry, named_sides=any(e.raw for e in entries)) for entry in entries]
+    names = []
+    for column in columns:
+        names += [name for name, cell in column.items() if cell != MISSING and name not in names]
+    title = "Scores, with counts and 95% intervals"
+    ids = [entry.id for entry in entries]
     cells = [[column.get(name, MISSING) for name in names] for column in columns]
     if len(entries) > _SIDE_BY_SIDE:
-        return Table(
-            title,
-            ["recording", *names],
-            [[name, *row] for name, row in zip(ids, cells, strict=True)],
-        )
+        rows = [[id, *row] for id, row in zip(ids, cells, strict=True)]
+        return Table(title, ["recording", *names], rows)
     return Table(title, ["", *ids], zip(names, *cells, strict=True))
 
 
-def _figures(entry: Entry, selective: bool) -> dict[str, str]:
-    mark, cells = "*" * entry.revealed_only, {}
-    if selective:
-        cells["final accuracy, every story"] = say.rate(entry.accuracy)
+def _figures(entry: Entry, *, named_sides: bool) -> dict[str, str]:
+    cells = {"stories": str(entry.stories) if not entry.final.accuracy.n else MISSING}
     for name, side in [("final", entry.final), ("raw", entry.raw)]:
-        cells[f"{name} accuracy"] = say.rate(side and side.accuracy, mark)
-        if side and entry.positive_label:
-            cells[f"{name} {entry.positive_label} recall"] = say.rate(side.recall, mark)
-            cells[f"{name} {entry.positive_label} precision"] = say.rate(side.precision, mark)
-    return cells | {"cost": say.dollars(entry.usd_total, entry.cost_estimated)}
+        if side is None:
+            continue
+        prefix = f"{name} " if named_sides else ""
+        cells[f"{prefix}accuracy"] = say.rate(side.accuracy)
+        if entry.positive_label:
+            cells[f"{prefix}recall of {entry.positive_label}"] = say.rate(side.recall)
+            cells[f"{prefix}precision of {entry.positive_label}"] = say.rate(side.precision)
+    cells["cost"] = say.dollars(entry.usd_total, entry.cost_estimated)
+    return cells
 
 
-def _one_pair(pair: Pair) -> Iterator[str]:
-    coverage = f"{pair.final.scored} stories scored; {pair.left_out} left out"
-    coverage += ", as neither revealed their label" * bool(pair.left_out)
-    yield coverage + (
-        f"; {pair.unshared} more left out, as only one decided them." if pair.unshared else "."
-    )
-    for side, test in [("final", pair.final), ("raw", pair.raw)]:
-        if test:
-            yield paired(_SIDES[side], pair.a, pair.b, test, "*" * bool(pair.left_out))
-    if pair.untested:
-        yield f"No p-value: {pair.untested}."
+def _windows(entries: Sequence[Entry], *, of_imports: bool) -> Iterator[Table]:
+    """An import does not learn, so its windows are shown only on request, and if it has several."""
+    shown = {}
+    for entry in entries:
+        if not entry.imported or (of_imports and len(entry.windows) > 1):
+            shown[entry.id] = {(w["first_cycle"], w["last_cycle"]): w for w in entry.windows}
+    spans = sorted({span for windows in shown.values() for span in windows})
+    if not spans:
+        return
+    title = "Accuracy by window: final / raw / majority baseline"
+    if len(spans) > _MOST_WINDOWS:
+        spans = spans[-_MOST_WINDOWS:]
+        title += f" (the last {_MOST_WINDOWS} windows)"
+    cycles = [f"{first}-{last}" for first, last in spans]
+    cells = {id: [_window(own.get(span)) for span in spans] for id, own in shown.items()}
+    if len(shown) > max(len(spans), 2):
+        yield Table(title, ["recording", *cycles], [[id, *row] for id, row in cells.items()])
+    else:
+        yield Table(title, ["cycles", *cells], zip(cycles, *cells.values(), strict=True))
 
 
-def paired(what: str, a: str, b: str, test: PairedTest, mark: str) -> str:
-    if not test.scored:
-        return f"{what}: no story can be scored; the answers differ on {test.differ}"
-    accuracy_a, accuracy_b = (
-        say.percent(right / test.scored) + mark for right in (test.right_a, test.right_b)
-    )
-    differ = f"{test.differ}, scored or not" if mark else test.differ
-    outcome = f"difference {say.points(test.difference)}{mark} points"
-    if test.p is not None:
-        outcome += f" (95% interval {say.point_range(test.interval)}), exact McNemar p = {say.p_value(test.p)}{mark}"
-    return (
-        f"{what}, {test.scored} stories{mark}: {a} {accuracy_a}, {b} {accuracy_b}\n"
-        f"right for {a} only: {test.only_a}; for {b} only: {test.only_b}; the answers differ on {differ}\n"
-        f"{outcome}: {test.conclusion}"
-    )
+def _window(window: WindowScores | None) -> str:
+    if window is None:
+        return MISSING
+    accuracies = (window["accuracy"], window["raw_accuracy"], window["majority_baseline"])
+    return " / ".join(map(say.percent, accuracies))
 
 
-def _many_pairs(pairs: Sequence[Pair]) -> Iterator[Block]:
-    headings = ["a", "b", "scored", "left out", "only a", "only b", "differ"]
-    headings += ["a - b", "95% interval", "p", "Holm p", "conclusion"]
-    for side, what in _SIDES.items():
-        rows = [_pair_row(pair, test) for pair in pairs if (test := getattr(pair, side))]
-        if rows:
-            yield Table(f"Exact McNemar tests of {what}, in points", headings, rows, "<<>>>>>>>>><")
-    yield "Holm's p allows for the number of pairs, and decides the conclusion. Each interval is for its pair alone."
-    yield from (
-        f"Not tested where {why}."
-        for why in sorted({pair.untested for pair in pairs if pair.untested})
-    )
+def setups(result: Comparison) -> Iterator[Block]:
+    """The settings that differ, with their values if those fit side by side."""
+    if result.differences and len(result.recordings) <= _SIDE_BY_SIDE:
+        ids = [entry.id for entry in result.recordings]
+        rows = [[name, *map(_setting, own.values())] for name, own in result.differences.items()]
+        yield Table("Setup differences", ["setting", *ids], rows, "<")
+    elif result.differences:
+        yield _names_of_differences(result)
 
 
-def _pair_row(pair: Pair, test: PairedTest) -> list[str]:
-    mark = "*" * bool(pair.left_out)
-    counts = map(
-        str, (pair.shared + pair.unshared - test.scored, test.only_a, test.only_b, test.differ)
-    )
-    outcome = (
-        say.point_range(test.interval),
-        say.p_value(test.p),
-        say.p_value(test.p_holm),
-        test.conclusion,
-    )
-    return [
-        pair.a,
-        pair.b,
-        f"{test.scored}{mark}",
-        *counts,
-        say.points(test.difference) + mark,
-        *outcome,
-    ]
+def _names_of_differences(result: Comparison) -> str:
+    return f"The setups differ in {', '.join(result.differences)}."
 
 
-def pair_rows(result: Comparison) -> Iterator[dict[str, Any]]:
-    """A flat row for each pair and side, with raw values."""
-    for pair in result.pairs:
-        for side in _SIDES:
-            if test := getattr(pair, side):
-                row = {
-                    "a": pair.a,
-                    "b": pair.b,
-                    "side": side,
-                    "revealed_only": bool(pair.left_out),
-                } | test._asdict()
-                row["low"], row["high"] = row.pop("interval") or (None, None)
-                yield row
+def _setting(value: object) -> str:
+    if value is None:
+        return MISSING
+    shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return shown if len(shown) <= _LONGEST_SETTING else f"{shown[: _LONGEST_SETTING - 3]}..."
+
+
+def disagreements(result: Comparison) -> Iterator[Block]:
+    """The listed stories on which the final decisions differ."""
+    ids = [entry.id for entry in result.recordings]
+    titled = any(story.title for story in result.disagreements)
+    rows = []
+    for story in result.disagreements:
+        row = [story.story_id, story.gold, *map(story.answers.get, ids)]
+        if titled:
+            row.append(story.title)
+        rows.append([say.text(cell) for cell in row])
+    if rows:
+        headings = ["story", "gold", *ids, "title"][: len(rows[0])]
+        yield Table("Stories on which the final decisions differ", headings, rows, "<")

@@ -1,0 +1,67 @@
+"""The options of `compare` and `stats`, and the checks that need no recording."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cyclotron_catalog.errors import InputError
+from cyclotron_catalog.store.files import StrPath
+
+Cycles = tuple[int | None, int | None]
+"""The first and last cycle, both included. None is the run's own start or end."""
+
+_MOST_DIGITS = 15
+
+
+class CompareOptions(NamedTuple):
+    """What to compare, on which stories, and by which metric."""
+
+    benchmark: str | None = None
+    baseline: str | None = None
+    vary: Sequence[str] = ()
+    force: bool = False
+    cycles: Cycles | str | None = None
+    corpus: StrPath | None = None
+    rescore: bool = False
+    metric: str | None = None
+    """By default accuracy, which balanced accuracy must not contradict."""
+    positive_label: str | None = None
+    slice: str | None = None
+    margin: float | None = None
+    """The points by which the other may be worse than the baseline and still pass the gate."""
+    disagreements: int = 0
+
+
+class StatsOptions(NamedTuple):
+    """Which stories of a recording to describe, and what to ask of them."""
+
+    cycles: Cycles | str | None = None
+    corpus: StrPath | None = None
+    rescore: bool = False
+    positive_label: str | None = None
+    slice: str | None = None
+    target: float | None = None
+    """The accuracy, as a fraction, that a threshold of confidence must promise."""
+
+
+def parse_cycles(text: str) -> Cycles:
+    """Read `FIRST:LAST` or `FIRST-LAST`, of which either end may be empty."""
+    ends = [end.strip() for end in text.split(":" if ":" in text else "-")]
+    numbers = [end for end in ends if end]
+    if len(ends) != 2 or not all(n.isdecimal() and len(n) <= _MOST_DIGITS for n in numbers):
+        raise InputError(f"{text!r} is not a range of cycles; write FIRST:LAST, as in 201:400")
+    first, last = (int(end) if end else None for end in ends)
+    return first, last
+
+
+def cycle_range(cycles: Cycles | str | None, id: str, end: int) -> tuple[int, int]:
+    """The first and last of the chosen cycles of a recording whose last cycle is `end`."""
+    if isinstance(cycles, str):
+        cycles = parse_cycles(cycles)
+    first, last = cycles or (None, None)
+    if first is None:
+        first = 1
+    if last is None:
+        last = end
+    if not 1 <= first <= last <= end:
+        raise InputError(f"cycles {first}:{last} are not within {id}, which has cycles 1:{end}")
+    return first, last
