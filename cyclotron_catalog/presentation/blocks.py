@@ -4,10 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from cyclotron_catalog.domain.numerals import (
-    decimal, p_value, point_range, points,
     MISSING,
+    decimal,
+    p_value,
     percent,
     percent_range,
+    point_range,
+    points,
 )
 
 __all__ = ["MISSING", "decimal", "p_value", "percent", "percent_range", "point_range", "points"]
