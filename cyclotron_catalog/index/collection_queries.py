@@ -227,12 +227,15 @@ def in_force(db: sqlite3.Connection, name: str, story: str) -> LoggedDecision | 
     return LoggedDecision(*found) if found else None
 
 
-def decisions_of(
-    db: sqlite3.Connection, name: str, review: str, limit: int = -1
-) -> list[LoggedDecision]:
+def decisions_of(db: sqlite3.Connection, name: str, review: str) -> list[LoggedDecision]:
     """The decisions of a review that were not taken back."""
-    query = f"{_LOG} WHERE collection = ? AND review = ? AND NOT undone LIMIT ?"
-    return [LoggedDecision(*row) for row in db.execute(query, (name, review, limit))]
+    query = f"{_LOG} WHERE collection = ? AND review = ? AND NOT undone"
+    return [LoggedDecision(*row) for row in db.execute(query, (name, review))]
+
+
+def review_length(db: sqlite3.Connection, name: str, review: str) -> int:
+    query = "SELECT count(*) FROM review_lines WHERE collection = ? AND review = ?"
+    return int(db.execute(query, (name, review)).fetchone()[0])
 
 
 def last_review(db: sqlite3.Connection, name: str, without: Iterable[str] = ()) -> str | None:

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
-from cyclotron_catalog.presentation.blocks import Block, Table, text
+from cyclotron_catalog.presentation.blocks import Block, Table, decimal, text
+from cyclotron_catalog.presentation.trials import provenance
 
 if TYPE_CHECKING:
+    from cyclotron_catalog.index.collection_queries import Standing
     from cyclotron_catalog.trials.collection import AddedCollection
-    from cyclotron_catalog.trials.overview import CollectionSummary
+    from cyclotron_catalog.trials.overview import CollectionSummary, LastReview
     from cyclotron_catalog.trials.reviews import Recorded
 
+_TITLE_LENGTH = 80
 LISTED: Final = (
     "name",
     "stories",
@@ -53,8 +56,7 @@ def added(collection: AddedCollection) -> str:
 
 def sources(summary: CollectionSummary) -> list[str]:
     """A line for each origin of verdicts, since some labels are simulated."""
-    counts = summary["provenance"]
-    return [f"Labels of {count} verdicts: {source}" for source, count in counts.items()]
+    return provenance(summary["provenance"]).splitlines()
 
 
 def listing(summaries: Sequence[CollectionSummary]) -> list[Block]:
@@ -94,6 +96,31 @@ def progress(summary: CollectionSummary) -> list[Block]:
         rows = [[count["label"], str(count["person"]), str(count["worker"])] for count in counts]
         blocks.append(Table("", ["label", "by people", "by the worker"], rows))
     return blocks
+
+
+def standing(story: Standing) -> str:
+    """What is known of a story's label, for the person who is about to decide it."""
+    if story.state == "person":
+        return f"A person decided {story.label}. A new decision supersedes that."
+    if story.state is None:
+        return "The worker has yet to reach this story."
+    score = "" if story.score is None else f", with a score of {decimal(story.score)}"
+    if story.state == "worker":
+        return f"The worker decided {story.label}{score}."
+    if story.guess:
+        return f"The engine's best guess is {story.guess}{score}."
+    if score:
+        return f"The worker gave no label{score}."
+    return "The engine has no answer for this story."
+
+
+def last_review(last: LastReview) -> str:
+    if last.story_id is None:
+        return f"Last: a file of decisions on {stories(last.decisions)}"
+    title = last.title or last.story_id
+    if len(title) > _TITLE_LENGTH:
+        title = title[:_TITLE_LENGTH] + "\u2026"
+    return f"Last: {last.decision} for \u201c{title}\u201d"
 
 
 def reviewed(recorded: Recorded) -> str:

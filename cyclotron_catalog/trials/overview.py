@@ -9,7 +9,7 @@ from cyclotron_catalog.domain.labels import in_order
 from cyclotron_catalog.errors import InputError, NotFoundError, suggestion
 from cyclotron_catalog.index import collection_queries
 from cyclotron_catalog.index.access import Index
-from cyclotron_catalog.index.collection_queries import LoggedDecision, Standing, StateCount
+from cyclotron_catalog.index.collection_queries import Standing, StateCount
 from cyclotron_catalog.store import layout
 from cyclotron_catalog.trials.backlog import (
     active_labels,
@@ -55,6 +55,17 @@ class StorySheet(NamedTuple):
     rows: list[dict[str, str | float | None]]
 
 
+class LastReview(NamedTuple):
+    """The latest review that can be undone, other than one from `collection add`."""
+
+    review: str
+    decisions: int
+    story_id: str | None = None
+    """This and the next two are given if it decided only one story."""
+    title: str | None = None
+    decision: str | None = None
+
+
 class QueueHead(NamedTuple):
     """All that a person needs to decide one story."""
 
@@ -64,8 +75,7 @@ class QueueHead(NamedTuple):
     unreached: int
     choices: dict[str, str]
     """The decisions that may be given, with their descriptions."""
-    last: list[LoggedDecision]
-    """Up to two decisions of the latest review that can be undone, other than an addition."""
+    last: LastReview | None
 
 
 def collections(index: Index, name: str | None = None) -> list[CollectionSummary]:
@@ -230,16 +240,29 @@ def queue_head(
             shown = shown._replace(label=shown.label or about.none_label)
         counts = collection_queries.state_counts(db, name)
         stories = collection_queries.story_counts(db)[name]
-        last = collection_queries.last_review(db, name, without=["add"])
         return QueueHead(
             story=shown,
             waiting=_waiting(counts),
             unreached=stories - sum(count.stories for count in counts),
             choices=choices(about, counts),
-            last=collection_queries.decisions_of(db, name, last, 2) if last else [],
+            last=_last_review(db, name),
         )
 
     return read_collections(index, name, head)
+
+
+def _last_review(db: sqlite3.Connection, name: str) -> LastReview | None:
+    review = collection_queries.last_review(db, name, without=["add"])
+    if review is None:
+        return None
+    count = collection_queries.review_length(db, name, review)
+    if count > 1:
+        return LastReview(review, count)
+    (logged,) = collection_queries.decisions_of(db, name, review)
+    story = collection_queries.standing(db, name, logged.story_id)
+    if story is None:
+        return LastReview(review, count)
+    return LastReview(review, count, story.id, story.fields.get("title"), logged.decision)
 
 
 def find_story(db: sqlite3.Connection, name: str, story: str) -> Standing:
