@@ -1,6 +1,9 @@
 import json
+import shlex
+from hashlib import sha256
 
 import pytest
+from review_support import add_csv, review
 from support import edit_json
 from trial_support import NAME, add_rows, add_titles, verdicts
 
@@ -202,3 +205,85 @@ def test_edits_to_the_files_show_at_once(empty_catalog):
     assert verdicts(empty_catalog) == {"s0": "hold", "s1": "reject"}
     edit_json(home / "collection.json", lambda about: about.update(none_label="reject"))
     assert verdicts(empty_catalog) == {"s0": "hold", "s1": None}
+
+
+MASTER = "id,title,decision\na,A,publish\nb,B,reject\nc,C,\n"
+
+
+def test_add_says_which_columns_it_stores(empty_catalog):
+    file = empty_catalog.write("a.csv", "id,Title,E-mail,decision\n1,a,b,publish\n")
+    said = empty_catalog.ok(*ADD, file, "--name", NAME, "--decision-column", "decision")
+    assert "Columns stored as text: title, e_mail\n" in said
+
+
+@pytest.mark.parametrize("correcting", [add_csv, review])
+def test_the_master_file_added_again_leaves_a_later_correction_and_says_so(
+    empty_catalog, correcting
+):
+    add_csv(empty_catalog, MASTER, decision_column="decision")
+    correcting(empty_catalog, "id,decision\na,reject\n")
+    added = add_csv(empty_catalog, MASTER + "d,D,publish\n")
+    assert verdicts(empty_catalog) == {"a": "reject", "b": "reject", "d": "publish"}
+    assert (added["new_stories"], added["new_decisions"]) == (1, 1)
+    assert "later changed or undone (1 in all), such as that of a" in empty_catalog.warnings[-1]
+
+
+def test_a_master_file_does_not_revert_a_correction_that_version_1_stored(empty_catalog):
+    home = empty_catalog.path / "_collections" / NAME
+    home.mkdir(parents=True)
+    about = {
+        "schema": "cyclotron-collection/v1",
+        "columns": ["title"],
+        "decision_column": "decision",
+        "file_hashes": [sha256(MASTER.encode()).hexdigest()],
+    }
+    (home / "collection.json").write_text(json.dumps(about))
+    (home / "stories.jsonl").write_text('{"id":"a","fields":{"title":"A"},"decision":"reject"}\n')
+    add_csv(empty_catalog, MASTER)
+    assert verdicts(empty_catalog) == {"a": "reject", "b": "reject"}
+
+
+def test_an_earlier_decision_column_still_gives_decisions_but_the_current_one_wins(empty_catalog):
+    add_csv(empty_catalog, MASTER, decision_column="decision")
+    add_csv(empty_catalog, "id,call\na,reject\n", decision_column="call")
+    add_csv(empty_catalog, "id,decision,call\na,publish,\nc,reject,\nd,publish,reject\n")
+    assert verdicts(empty_catalog) == dict.fromkeys("abcd", "reject")
+    assert "two columns give different decisions" in empty_catalog.warnings[-1]
+
+
+def test_a_new_label_is_taken_only_with_the_flags_that_the_refusal_gives(empty_catalog):
+    add_csv(empty_catalog, MASTER, decision_column="decision")
+    command = (*ADD, empty_catalog.write("b.csv", "id,decision\nc,publsh\n"), "--name", NAME)
+    refusal = empty_catalog.refused(*command)
+    assert "did you mean publish?" in refusal
+    empty_catalog.ok(*command, *shlex.split(refusal.split("`")[-2]))
+    assert empty_catalog.api.trials.collections()[0]["labels"] == ["publish", "reject", "publsh"]
+
+
+def test_declaring_a_label_respells_its_earlier_decisions(empty_catalog):
+    add_csv(empty_catalog, MASTER, decision_column="decision")
+    add_csv(empty_catalog, MASTER, labels={"Publish": "", "Reject": ""})
+    assert verdicts(empty_catalog) == {"a": "Publish", "b": "Reject"}
+    assert empty_catalog.warnings == []
+
+
+def test_spellings_that_may_be_two_labels_are_refused_unless_labels_are_exact(empty_catalog):
+    units = "id,title,decision\na,A,mW\nb,B,MW\n"
+    with pytest.raises(InputError, match="exact_labels=True"):
+        add_csv(empty_catalog, units, decision_column="decision")
+    add_csv(empty_catalog, units, decision_column="decision", exact_labels=True)
+    review(empty_catalog, "id,decision\na,MW\nb,mW\n")
+    assert verdicts(empty_catalog) == {"a": "MW", "b": "mW"}
+
+
+def test_an_id_that_gained_a_decimal_zero_is_the_same_story_but_a_shorter_one_is_new(empty_catalog):
+    add_csv(empty_catalog, "id,title\n1,A\n007,B\n")
+    add_csv(empty_catalog, "id,title\n1.0,A mended\n7,C\n")
+    titles = {story: fields["title"] for story, fields in stored(empty_catalog).items()}
+    assert titles == {"1": "A mended", "007": "B", "7": "C"}
+
+
+def test_one_corpus_id_may_be_given_as_a_string(empty_catalog):
+    add_csv(empty_catalog, MASTER, corpus_ids="news")
+    about = json.loads((empty_catalog.path / "_collections" / NAME / "collection.json").read_text())
+    assert about["corpus_ids"] == ["news"]

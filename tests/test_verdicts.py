@@ -1,5 +1,9 @@
+import shutil
+
 import pytest
 from trial_support import NAME, add_rows, verdicts
+
+from cyclotron_catalog.trials.backlog import read_backlog
 
 OTHER = {"publish": "reject", "reject": "publish"}
 
@@ -81,3 +85,39 @@ def test_the_newest_recording_wins(empty_catalog, newest):
         empty_catalog, [{"id": "a", "title": "A"}, {"id": "b", "title": "B"}], corpus_ids=hashes
     )
     assert (verdicts(empty_catalog), added["conflicts"]) == ({"a": newest, "b": "publish"}, 1)
+
+
+@pytest.mark.parametrize("order", [("a-first", "z-second"), ("z-first", "a-second")])
+def test_of_two_recordings_added_on_one_day_the_later_wins_whatever_their_ids(empty_catalog, order):
+    add_rows(empty_catalog, [{"id": "a", "title": "A"}])
+    for id, gold in zip(order, OTHER, strict=True):
+        file = empty_catalog.write("answers.csv", f"id,gold,label\na,{gold},publish\n")
+        imported = empty_catalog.api.import_predictions(file, id=id, title=id)
+        add_rows(empty_catalog, [{"id": "a"}], corpus_ids=imported["setup"]["corpus"]["sha256"])
+    assert verdicts(empty_catalog) == {"a": "reject"}
+    shutil.rmtree(empty_catalog.path / order[1])
+    assert empty_catalog.api.trials.collections()[0]["conflicts"] == 0
+    assert verdicts(empty_catalog) == {"a": "publish"}
+
+
+def test_a_file_that_came_with_decisions_links_a_recording_that_is_added_later(empty_catalog):
+    run = empty_catalog.write_run(count=140)
+    empty_catalog.api.trials.add_collection(
+        run.corpus, name=NAME, decision_column="simulated_label"
+    )
+    empty_catalog.api.trials.undo(NAME)
+    assert verdicts(empty_catalog) == {}
+    empty_catalog.add("full", run)
+    assert len(verdicts(empty_catalog)) == 140
+
+
+def test_a_verdict_is_chosen_while_only_selective_review_gives_it(half):
+    def chosen():
+        return read_backlog(half.api._index, NAME).chosen
+
+    story, *others = revealed(half, "half")
+    assert chosen() == {story, *others}
+    half.api.trials.decide(NAME, story, "publish")
+    assert chosen() == set(others)
+    half.add("full")
+    assert chosen() == set()

@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.errors import BusyError, CatalogError
 from cyclotron_catalog.store.files import StrPath
-from cyclotron_catalog.web import api, context, recordings, sql, workers
+from cyclotron_catalog.web import api, context, recordings, reviews, sql, workers
 from cyclotron_catalog.web.report import TEMPLATE_OPTIONS
 from cyclotron_catalog.web.wording import worded
 
@@ -50,7 +50,7 @@ def create_app(path: StrPath | None = None, **options: Any) -> Flask:
     app.add_template_filter(worded)
     app.extensions["catalog"] = Catalog(path, warn=context.warn, **options)
     app.add_template_global(context.warnings)
-    for blueprint in (recordings.pages, sql.pages, workers.pages, api.routes):
+    for blueprint in (recordings.pages, sql.pages, workers.pages, reviews.pages, api.routes):
         app.register_blueprint(blueprint)
     app.before_request(_refuse_strangers)
     app.after_request(_harden)
