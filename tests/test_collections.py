@@ -23,12 +23,14 @@ def stored(workspace):
         ("plain.csv", "id,title,decision\n007,Café opens,publish\n8,Mill shuts,\n"),
         (
             "excel.csv",
-            "\ufeffExport\r\nID;Title;Decision\r\n007;Café opens; publish \r\n;;\r\n8;Mill shuts;\r\n",
+            "\ufeffExport\r\nID;Title;Decision\r\n"
+            "007;Café opens; publish \r\n;;\r\n8;Mill shuts;\r\n",
         ),
         ("tabs.tsv", "id\ttitle\tdecision\n007\tCafé opens\tpublish\n8\tMill shuts\t\n"),
         (
             "lines.jsonl",
-            '{"id":"007","title":"Café opens","decision":"publish"}\n{"id":8,"title":"Mill shuts"}\n',
+            '{"id":"007","title":"Café opens","decision":"publish"}\n'
+            '{"id":8,"title":"Mill shuts"}\n',
         ),
     ],
 )
@@ -257,7 +259,7 @@ def test_a_new_label_is_taken_only_with_the_flags_that_the_refusal_gives(empty_c
     refusal = empty_catalog.refused(*command)
     assert "did you mean publish?" in refusal
     empty_catalog.ok(*command, *shlex.split(refusal.split("`")[-2]))
-    assert empty_catalog.api.trials.collections()[0]["labels"] == ["publish", "reject", "publsh"]
+    assert empty_catalog.api.trials.collections()[0]["labels"] == ["publish", "publsh", "reject"]
 
 
 def test_declaring_a_label_respells_its_earlier_decisions(empty_catalog):

@@ -220,6 +220,12 @@ def review_log(db: sqlite3.Connection, name: str) -> Iterator[LoggedDecision]:
     return map(LoggedDecision._make, rows)
 
 
+def labels_given(db: sqlite3.Connection, name: str) -> list[str]:
+    """Every label that people gave and did not take back, even if later decisions superseded it."""
+    query = "SELECT DISTINCT decision FROM review_log WHERE collection = ? AND NOT undone"
+    return sorted(label for (label,) in db.execute(query, (name,)))
+
+
 def in_force(db: sqlite3.Connection, name: str, story: str) -> LoggedDecision | None:
     """The story's latest decision that was not taken back."""
     query = f"{_LOG} WHERE collection = ? AND story_id = ? AND NOT undone ORDER BY review DESC"

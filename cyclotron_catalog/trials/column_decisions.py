@@ -53,6 +53,7 @@ class ColumnDecisions:
             *about.labels,
             *collection_queries.revealed_labels(db, recordings),
             *filter(None, self._verdict_labels),
+            *collection_queries.labels_given(db, name),
         ]
 
     def new_lines(self, cells: Mapping[str, Cells], *, added_before: bool) -> list[ReviewLine]:

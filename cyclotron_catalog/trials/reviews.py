@@ -93,7 +93,7 @@ def review(index: Index, name: str, file: StrPath, **options: Any) -> Recorded:
         for line, story, row in source.rows(collection_queries.story_ids(db, name), new=False):
             cell = row.get(column)
             if cell and cell not in labels:
-                labels[cell] = known_label(unguarded(cell), choices, exact=about.exact_labels)
+                labels[cell] = _label(db, about, name, choices, unguarded(cell))
                 if labels[cell] is None and cell not in MISSING_MARKS:
                     raise source.sheet.error(line, _unknown_label(cell, choices))
             if cell and (label := labels[cell]):
@@ -134,7 +134,7 @@ def decide(index: Index, name: str, story: str, label: str, *, source: str = "py
     def draft(db: sqlite3.Connection, about: Collection) -> _Draft:
         before = overview.find_story(db, name, story)
         choices = _choices(db, about, name)
-        known = known_label(label, choices, exact=about.exact_labels)
+        known = _label(db, about, name, choices, label)
         if known is None:
             raise InputError(_unknown_label(label, choices))
         changed = before.state == "person" and known != (before.label or about.none_label)
@@ -226,6 +226,17 @@ def _record(
 
 def _choices(db: sqlite3.Connection, about: Collection, name: str) -> list[str]:
     return list(overview.choices(about, collection_queries.state_counts(db, name)))
+
+
+def _label(
+    db: sqlite3.Connection, about: Collection, name: str, choices: Sequence[str], spelling: str
+) -> str | None:
+    """The label that a spelling stands for. Undeclared, a label outlives its last verdict."""
+    label = known_label(spelling, choices, exact=about.exact_labels)
+    if label or about.labels:
+        return label
+    superseded = collection_queries.labels_given(db, name)
+    return known_label(spelling, superseded, exact=about.exact_labels)
 
 
 def _unknown_label(cell: str, choices: Sequence[str]) -> str:
