@@ -8,7 +8,7 @@ from itertools import combinations, compress
 from typing import NamedTuple
 
 from cyclotron_catalog.domain.metrics import Confusion, entropy_bits, ratio
-from cyclotron_catalog.domain.paired import mask, paired_test
+from cyclotron_catalog.domain.paired import PairedTest, paired_difference
 from cyclotron_catalog.domain.statistics import holm, rate
 from cyclotron_catalog.domain.thresholds import lowest_safe_threshold
 from cyclotron_catalog.domain.trials import (
@@ -203,43 +203,38 @@ def paired_tests(
 
     A replay is left out if its run chose which verdicts to reveal, which raises false alarms.
     """
-    drawn = design.verdict_ids
     verdicts = design.backlog.verdicts
     floors = {}
     decided = {}
-    scored = {}
-    right = {}
     for number, decider in enumerate(design.deciders, 1):
         given = answers[decider].verdicts
         if decider.chosen.isdisjoint(given):
-            own = dict(zip(given, decider.decide(given.values()), strict=True))
             floors[number] = decider.configuration.floor
-            decided[number] = list(map(own.get, drawn))
-            scored[number] = mask(story in own for story in drawn)
-            right[number] = mask(own.get(story) == verdicts[story] for story in drawn)
+            decided[number] = dict(zip(given, decider.decide(given.values()), strict=True))
 
     tests = []
-    for a, b in combinations(floors, 2):
-        both = scored[a] & scored[b]
+    for a, b in combinations(decided, 2):
+        both = decided[a].keys() & decided[b].keys()
         if both and floors[a] == floors[b]:
-            differ = both & mask(x != y for x, y in zip(decided[a], decided[b], strict=True))
-            test = paired_test((str(a), str(b)), right[a], right[b], both, differ)
-            tests.append(
-                ConfigurationTest(
-                    a=a,
-                    b=b,
-                    scored=test.scored,
-                    right_a=test.right_a,
-                    right_b=test.right_b,
-                    only_a=test.only_a,
-                    only_b=test.only_b,
-                    differ=test.differ,
-                    difference=test.difference,
-                    interval=test.interval,
-                    p=test.p,
-                    p_holm=None,
-                )
-            )
-    for stored, p_holm in zip(tests, holm([stored["p"] for stored in tests]), strict=True):
-        stored["p_holm"] = p_holm
+            triples = Counter((verdicts[s], decided[a][s], decided[b][s]) for s in both)
+            tests.append(_stored_test(a, b, paired_difference((str(a), str(b)), triples)))
+    for test, p_holm in zip(tests, holm([test["p"] for test in tests]), strict=True):
+        test["p_holm"] = p_holm
     return tests
+
+
+def _stored_test(a: int, b: int, test: PairedTest) -> ConfigurationTest:
+    return ConfigurationTest(
+        a=a,
+        b=b,
+        scored=test.scored,
+        right_a=test.right_a,
+        right_b=test.right_b,
+        only_a=test.only_a,
+        only_b=test.only_b,
+        differ=test.differ,
+        difference=test.difference,
+        interval=test.interval,
+        p=test.p,
+        p_holm=test.p_holm,
+    )
