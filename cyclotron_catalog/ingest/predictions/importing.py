@@ -1,58 +1,171 @@
-"""Importing predictions into the catalog."""
+"""Making a draft recording of each model in a table of predictions."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+import hashlib
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.index.access import Index
-from cyclotron_catalog.store.files import StrPath, absolute
+import msgspec
+
+from cyclotron_catalog.domain.benchmark import benchmark, imported_inputs
+from cyclotron_catalog.domain.encoding import fingerprint
+from cyclotron_catalog.domain.names import MAX_ID_LENGTH, Document, valid_id
+from cyclotron_catalog.errors import InputError
+from cyclotron_catalog.ingest.draft import as_draft, draft_files, review
+from cyclotron_catalog.ingest.predictions.options import DescribingOptions, ReadingOptions
+from cyclotron_catalog.ingest.predictions.tables import (
+    ReadModel,
+    TableStories,
+    is_path,
+    read_table,
+)
+from cyclotron_catalog.store.files import absolute
 
 if TYPE_CHECKING:
-    pass
+    from cyclotron_catalog.index.access import Index
+
+
+class ImportedModel(NamedTuple):
+    """One model of a table, as the recording that it would be."""
+
+    document: Document
+    """Its recording.json, but for the results and the pins."""
+    stories: TableStories
+
+
+def read_models(file: Any, *, warn: Callable[[str], None], **options: Any) -> list[ImportedModel]:
+    """Read each model of a file, a data frame or rows, and touch no catalog.
+
+    The options are those of `ReadingOptions` and `DescribingOptions`.
+    """
+    reading = ReadingOptions(**{n: v for n, v in options.items() if n in ReadingOptions._fields})
+    about = DescribingOptions(**{n: v for n, v in options.items() if n not in reading._fields})
+    if about.cost is not None and not 0 <= about.cost < math.inf:
+        raise InputError(f"`cost=` must be a number of dollars, 0 or more, not {about.cost}")
+    if about.id is not None:
+        valid_id(about.id)
+    path = absolute(file) if is_path(file) else None
+    models = read_table(file, reading, warn)
+    if len(models) > 1 and about.cost is not None:
+        raise InputError("`cost=` is one model's; import the models one at a time to give it")
+    names = _names(path, about, [model.name for model in models])
+    return [
+        ImportedModel(_document(model, named, path, about, reading), model.stories)
+        for model, named in zip(models, names, strict=True)
+    ]
+
+
+def import_models(
+    index: "Index", file: Any, *, replace: bool = False, **options: Any
+) -> list[Document]:
+    """Record a draft for each model in a table of predictions, and return their recording.json."""
+    return _add(index, read_models(file, warn=index.warn, **options), replace)
 
 
 def import_predictions(
-    index: Index,
-    file: StrPath,
-    *,
-    id: str,
-    title: str,
-    summary: str = "",
-    notices: Sequence[str] = (),
-    tags: Sequence[str] = (),
-    id_column: str = "id",
-    gold_column: str = "gold",
-    label_column: str = "label",
-    title_column: str | None = None,
-    confidence_column: str | None = None,
-    model: str | None = None,
-    positive_label: str | None = None,
-    window_size: int | None = None,
-    label_provenance: str | None = None,
-    cost: float | None = None,
-    replicate_of: str | None = None,
-    keep_na: bool = False,
-    replace: bool = False,
+    index: "Index", file: Any, *, replace: bool = False, **options: Any
 ) -> Document:
-    """Record any classifier's predictions (CSV, TSV or JSON Lines) as a draft, and return its recording.json."""
+    """Record the one model of a table as a draft, and return its recording.json."""
+    models = read_models(file, warn=index.warn, **options)
+    if len(models) > 1:
+        raise InputError(f"the table holds {len(models)} models; `import_models` records them all")
+    return _add(index, models, replace)[0]
+
+
+def _add(index: "Index", models: list[ImportedModel], replace: bool) -> list[Document]:
+    """Write the drafts. This empties `models`, so that indexing can have their memory."""
     from cyclotron_catalog.ingest.adding import add_draft
-    from cyclotron_catalog.ingest.predictions.imported import ImportRequest, imported_files
+
+    files = {model.document["id"]: draft_files(*model) for model in models}
+    models.clear()
+    return [add_draft(index, {"id": name}, replace, lambda: files[name]) for name in files]
+
+
+def _names(path: str | None, about: DescribingOptions, models: list[str | None]) -> list[Document]:
+    """Each model's id and title. They are the file's name by default, with the model's after it."""
+    stem = os.path.splitext(os.path.basename(path))[0] if path else "predictions"
+    base = about.id or _slug(stem) or "predictions"
+    title = stem if about.title is None else about.title
+    names: dict[str, Document] = {}
+    for number, model in enumerate(models, 1):
+        name = base if model is None else f"{base}-{_slug(model) or number}"
+        while name in names:
+            name = f"{name}-{number}"
+        names[name] = {"id": name, "title": title if model is None else f"{title}: {model}"}
+    return list(names.values())
+
+
+def _slug(name: str) -> str:
+    """A name as part of an id: `Résumé v2` gives `resume-v2`."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.sub(r"[^a-z0-9]+", "-", plain)[: MAX_ID_LENGTH // 3].strip("-")
+
+
+def _document(
+    model: ReadModel,
+    named: Document,
+    path: str | None,
+    about: DescribingOptions,
+    reading: ReadingOptions,
+) -> Document:
     from cyclotron_catalog.store.revise import description
 
-    columns = id_column, gold_column, label_column, title_column, confidence_column
-    request = ImportRequest(
-        Path(absolute(file)),
-        *columns,
-        model,
-        positive_label,
-        window_size,
-        label_provenance,
-        cost,
-        replicate_of,
-        keep_na,
-    )
-    described = {"id": id} | description(title, summary, notices, tags)
-    return add_draft(
-        index, described, replace, lambda: imported_files(described, request, index.warn)
-    )
+    stories = model.stories
+    rows = len(stories)
+    corpus_sha256 = fingerprint(sorted(zip(stories.ids(), stories.golds, strict=True)))
+    corpus = {
+        "id": "imported",
+        "sha256": corpus_sha256,
+        "stories": rows,
+        "label_provenance": about.label_provenance,
+    }
+    if stories.numbered:
+        corpus["numbered_rows"] = True
+    revealed = rows - stories.golds.count(None)
+    name = " ".join(filter(None, [about.model, model.name])) or None
+    setup = {
+        "corpus": corpus,
+        "decision_model": name,
+        **dict.fromkeys(["decision_provider", "optimizer_model", "objective", "starting_rubric"]),
+        "labels": stories.labels,
+        "positive_label": model.positive_label,
+        "review": review("all" if revealed == rows else None, revealed, rows),
+        "window_size": _window_size(about.window_size, rows),
+    }
+    if reading.exact_labels:
+        setup["exact_labels"] = True
+    run = msgspec.msgpack.encode([ascii(path), ascii(name), corpus_sha256, stories.answers])
+    document = named | description(named["title"], about.summary, about.notices, about.tags)
+    return as_draft(document) | {
+        "kind": "imported",
+        "setup": setup,
+        "results": {"first_rubric_cycle": None},
+        "benchmark": benchmark("imported", imported_inputs(corpus_sha256, rows)),
+        "cost": {
+            "usd_total": about.cost,
+            "price_basis": None if about.cost is None else "Stated at import.",
+        },
+        "engine": {"commit": None},
+        "source": {
+            "file": path,
+            "read_as": model.read_as,
+            "replicate_of": about.replicate_of,
+            "run_key": hashlib.sha256(run).hexdigest(),
+        },
+    }
+
+
+def _window_size(wanted: int | None, rows: int) -> int:
+    if wanted is None:
+        return rows
+    if wanted < 1:
+        raise InputError(f"`window_size=` must be at least 1, not {wanted}")
+    if wanted > rows:
+        raise InputError(
+            f"{rows} rows are fewer than one window of {wanted}; give a smaller `window_size=`"
+        )
+    return wanted
