@@ -16,8 +16,6 @@ from cyclotron_catalog.cli.reading import reading_options
     epilog=example("import answers.csv", 'import answers.csv --label-column "pred_*"'),
 )
 @click.argument("file", type=click.Path())
-@click.option("--id", help="Lower-case letters, digits and hyphens. [default: the file's name]")
-@click.option("--title", help="The recording's title. [default: the file's name]")
 @draft_options
 @reading_options
 @click.option("--model", help="The classifier's name.")
@@ -38,3 +36,7 @@ def import_predictions(catalog: Catalog, file: str, **options: Any) -> None:
     for document in catalog.import_models(file, **options):
         announce(document)
         say(f"  {document['source']['read_as']}")
+
+
+for _parameter in import_predictions.params[1:]:
+    _parameter.required = False

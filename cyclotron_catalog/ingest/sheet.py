@@ -64,7 +64,9 @@ class Sheet:
             try:
                 packed = msgpack.encode(batch)
             except UnicodeEncodeError as error:
-                raise InputError(f"{self.name}: {error.object!a:.60} is not valid Unicode") from None
+                raise InputError(
+                    f"{self.name}: {error.object!a:.60} is not valid Unicode"
+                ) from None
             self._packed[column].append(packed)
             if _is_prose(batch, packed) and not self._needed(self.headings[column]):
                 del self._packed[column]

@@ -61,7 +61,11 @@ class Labelling(NamedTuple):
 
 
 def read_labels(
-    sheet: Sheet, gold: str, answer: str | None, options: ReadingOptions, warn: Callable[[str], None]
+    sheet: Sheet,
+    gold: str,
+    answer: str | None,
+    options: ReadingOptions,
+    warn: Callable[[str], None],
 ) -> Labelling:
     """Read the gold column, and the predictions if the table has any."""
     gold_counts = _counted(sheet, gold, options)
@@ -217,7 +221,9 @@ def _check_strays(
 
 
 def _few(labels: set[str]) -> str:
-    return ", ".join(label[:40] for label in in_order(labels)[:5]) + (", ..." if len(labels) > 5 else "")
+    return ", ".join(label[:40] for label in in_order(labels)[:5]) + (
+        ", ..." if len(labels) > 5 else ""
+    )
 
 
 def _respelled(strays: list[str], labelling: Labelling) -> dict[str, str]:

@@ -237,7 +237,9 @@ class ColumnFinder:
     def no_predictions(self, gold: str, options: ReadingOptions) -> InputError:
         """The refusal of a table in which only the gold column was found."""
         if headings.is_bare(self._heading(gold)) and not options.gold_column:
-            earlier = [c for c in self._look_alikes(gold) if self._position(c) < self._position(gold)]
+            earlier = [
+                c for c in self._look_alikes(gold) if self._position(c) < self._position(gold)
+            ]
             if earlier == self._look_alikes(gold):
                 return self._missing(None, [gold], [])
         return self._missing(gold, [], [])
@@ -253,7 +255,9 @@ class ColumnFinder:
             what = "the gold labels" if predicted else "the gold labels or the predictions"
         problem = f"no heading of {self.sheet.name} names {what}"
         if not (found and candidates):
-            remedy = "`label_column=`" if gold else "`gold_column=`, or their file with `gold_file=`"
+            remedy = (
+                "`label_column=`" if gold else "`gold_column=`, or their file with `gold_file=`"
+            )
             return InputError(f"{problem}; {self._has()}. Name the column with {remedy}")
         names = [self._heading(column) for column in candidates]
         advice: Advice = {"label_column": names[:1]} if gold else {"gold_column": names[0]}
@@ -261,7 +265,9 @@ class ColumnFinder:
             advice["label_column"] = [self._heading(column) for column in predicted]
         elif not (gold or predicted):
             advice = {"gold_column": self._heading(found), "label_column": names}
-        if any(heading in self._spellings(key(heading)) for heading in [*names, self._heading(found)]):
+        if any(
+            heading in self._spellings(key(heading)) for heading in [*names, self._heading(found)]
+        ):
             return InputError(f"{problem}; its first row seems to be a story, so add a header")
         hold = "holds" if len(names) == 1 else "hold"
         alike = f"{', '.join(names[:20])} {hold} the same labels as {self._heading(found)}"

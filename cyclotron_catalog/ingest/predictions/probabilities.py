@@ -89,7 +89,9 @@ class ProbabilityReader:
             raise InputError(f"{self._names(columns)} must have {len(values)} different labels")
         known = self.labelling.labels
         if len(known) > 1 and not set(labels).intersection(known):
-            raise InputError(f"{labels[0]!r} is no label of the file; it has {', '.join(known):.200}")
+            raise InputError(
+                f"{labels[0]!r} is no label of the file; it has {', '.join(known):.200}"
+            )
         by_label = dict(zip(labels, values, strict=True))
         return Chances(columns, {label: by_label[label] for label in in_order(by_label)})
 
@@ -158,7 +160,9 @@ class ProbabilityReader:
         chances = self._by_label(columns, labels, values)
         completed = chances.completed(self.labelling.classes).by_label
         if self.options.threshold is None and contradicts(completed, self.labelling):
-            raise self._misnamed(columns, values, "would make other labels likelier than most answers")
+            raise self._misnamed(
+                columns, values, "would make other labels likelier than most answers"
+            )
         self._check_sums(columns, values)
         return chances
 
@@ -223,7 +227,9 @@ class ProbabilityReader:
             raise self._misnamed([column], values, "are not for the file's labels")
         chances = self._by_label([column], labels, values)
         if self.options.threshold is None and contradicts(chances.by_label, self.labelling):
-            raise self._misnamed([column], values, "would make other labels likelier than most answers")
+            raise self._misnamed(
+                [column], values, "would make other labels likelier than most answers"
+            )
         return chances
 
     def _order(self, column: str, values: list[Numbers]) -> list[str]:
@@ -257,7 +263,9 @@ class ProbabilityReader:
             raise UnclearTableError(problem, {"label_column": names})
         if doubts and not found:
             raise doubts[0]
-        plain = [c for c in found if headings.AROUND_A_LABEL.issuperset(self.words_of[c.columns[0]])]
+        plain = [
+            c for c in found if headings.AROUND_A_LABEL.issuperset(self.words_of[c.columns[0]])
+        ]
         if len(found) > 1 and not plain:
             return None
         return next(iter(plain or found), None)

@@ -112,7 +112,9 @@ def read_table(table: object, options: ReadingOptions, warn: Warn) -> list[ReadM
     name every doubt and options that are known to work.
     """
     sheet = _load(table, "the table", options)
-    golds = None if options.gold_file is None else _load(options.gold_file, "the gold table", options)
+    golds = (
+        None if options.gold_file is None else _load(options.gold_file, "the gold table", options)
+    )
     doubts: list[UnclearTableError] = []
     while True:
         warnings: list[str] = []
@@ -143,7 +145,9 @@ def _load(table: Any, name: str, options: ReadingOptions) -> Sheet:
     if not is_path(table):
         return read_rows(name, table)
     named = {key(name) for name in _named(options) + listed(options.label_column)}
-    named.update(key(item.rpartition("=")[0] or item) for item in listed(options.probability_columns))
+    named.update(
+        key(item.rpartition("=")[0] or item) for item in listed(options.probability_columns)
+    )
     named.update(key(name) for name in [options.gold_column or "", *listed(options.keep_columns)])
 
     def header_score(found: list[str]) -> int:
@@ -249,7 +253,9 @@ def _read_model(
         named = {answer: named.get(answer)}
         answer = None
     elif len(answers) > 1 and named:
-        named = {column: named[column] for column in _own_columns(sheet, list(named), answer, answers)}
+        named = {
+            column: named[column] for column in _own_columns(sheet, list(named), answer, answers)
+        }
     scores = [
         column
         for column in words_of
@@ -268,7 +274,11 @@ def _read_model(
     if not answer and not chances.by_label:
         raise finder.no_predictions(layout.gold, options)
     labelling, how = decided(sheet, labelling, chances, options)
-    return labelling, chances._replace(are_scores=chances.are_scores or options.no_probabilities), how
+    return (
+        labelling,
+        chances._replace(are_scores=chances.are_scores or options.no_probabilities),
+        how,
+    )
 
 
 def _own_columns(
