@@ -11,14 +11,14 @@ from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.errors import CatalogWarning, InputError
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S, Rows
-from cyclotron_catalog.index.freshness import DOCUMENTS, EVERYTHING, Scope
+from cyclotron_catalog.index.freshness import EVERYTHING, Scope
 from cyclotron_catalog.store.files import StrPath, absolute
 
 if TYPE_CHECKING:
     import builtins
 
+    from cyclotron_catalog.analysis.arms.results import Replicates
     from cyclotron_catalog.analysis.compare import Comparison
-    from cyclotron_catalog.analysis.replicates import Replicates
     from cyclotron_catalog.analysis.stats import Stats
     from cyclotron_catalog.index.location import Progress, Warn
     from cyclotron_catalog.index.schema import Relation
@@ -54,9 +54,7 @@ class Catalog:
             index or os.environ.get(INDEX_VARIABLE),
         )
         if not path:
-            raise InputError(
-                f"no catalog was named: give --catalog DIR, or set ${CATALOG_VARIABLE}"
-            )
+            raise InputError(f"no catalog was named: give its path, or set ${CATALOG_VARIABLE}")
         self.path, self._warn = absolute(path), warn or _issue_warning
         self._index = Index(
             self.path,
@@ -147,16 +145,11 @@ class Catalog:
 
         return stats(self._index, id, **options)
 
-    def replicates(
-        self, a: str, b: str | None = None, *, metric: str | None = None, seed: int = 0
-    ) -> Replicates:
-        """Summarise a set of runs, or test two against each other. A set is a `replicate_of` name or a tag."""
-        from cyclotron_catalog.analysis.replicates import replicates
+    def replicates(self, *sets: str, **options: Any) -> Replicates:
+        """Compare setups over their repeated runs. A set is a `replicate_of` name or a tag."""
+        from cyclotron_catalog.analysis.arms.table import replicates
 
-        return self._index.survey(
-            DOCUMENTS,
-            lambda db: replicates(db, [a] if b is None else [a, b], metric, seed, self._index.warn),
-        )
+        return replicates(self._index, *sets, **options)
 
     @cached_property
     def trials(self) -> Trials:

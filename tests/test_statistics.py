@@ -1,7 +1,5 @@
 """The intervals and tests, against published examples and against SciPy and statsmodels."""
 
-import random
-
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
@@ -11,22 +9,23 @@ from statsmodels.stats.contingency_tables import mcnemar as statsmodels_mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from cyclotron_catalog.domain.paired import corrected, mask, paired_test
-from cyclotron_catalog.domain.samples import (
-    permutation_test,
-    t_critical,
-    t_interval,
-    welch_interval,
+from cyclotron_catalog.domain.statistics import (
+    binomial_cdf,
+    conclusion,
+    fisher_more_wrong,
+    holm,
+    mcnemar,
+    newcombe,
+    rate,
+    wilson,
 )
-from cyclotron_catalog.domain.statistics import conclusion, holm, mcnemar, newcombe, rate, wilson
+from cyclotron_catalog.domain.student import t_critical, t_tails
 
 counts = st.integers(0, 3000)
-accuracies = st.integers(0, 1000).map(lambda thousandths: thousandths / 1000)
-runs = st.lists(accuracies, min_size=2, max_size=6)
 
 
-# The next three are examples of Fagerland, Lydersen and Laake (2017), as given in the tests of the R package
-# contingencytables (test-ch8.R, cavo_2012; test-ch2.R, ligarden_2010).
+# The next three are examples of Fagerland, Lydersen and Laake (2017), as given in the tests of the
+# R package contingencytables (test-ch8.R, cavo_2012; test-ch2.R, ligarden_2010).
 def test_mcnemar_gives_the_published_p():
     assert round(mcnemar(6, 16), 6) == 0.052479
 
@@ -122,72 +121,37 @@ def test_the_conclusion_is_borderline_where_test_and_interval_disagree(p, interv
     assert conclusion("a", "b", p, interval) == words
 
 
-@given(st.lists(st.tuples(st.booleans(), st.booleans(), st.booleans()), min_size=1))
-def test_a_paired_test_counts_only_the_scored_stories(stories):
-    right_a, right_b, scored = map(mask, zip(*stories, strict=True))
-    test = paired_test(("a", "b"), right_a, right_b, scored, differ=0)
-    assert test.scored == sum(story[2] for story in stories)
-    assert (test.only_a, test.only_b) == (
-        stories.count((True, False, True)),
-        stories.count((False, True, True)),
-    )
-    assert (test.p is None) == (test.difference is None) == (test.scored == 0)
+def test_an_uncorrected_interval_does_not_make_a_corrected_test_borderline():
+    assert conclusion("a", "b", 1.0, (0.01, 0.1), corrected=True) == "no clear difference"
 
 
-def test_the_corrected_p_decides_the_conclusion():
-    alone = paired_test(("a", "b"), mask([True] * 6), 0, mask([True] * 40), 0)
-    in_a_family, _ = corrected([("a", "b")] * 2, [alone] * 2)
-    assert (alone.conclusion, in_a_family.p_holm, in_a_family.conclusion) == (
-        "a is better",
-        0.0625,
-        "borderline",
-    )
+def test_holm_allows_for_the_tests_that_were_passed_over():
+    assert holm([0.001, 0.02], family=3) == pytest.approx([0.003, 0.04])
 
 
-@given(st.floats(1, 5000))
-def test_the_critical_t_agrees_with_scipy(freedom):
-    assert t_critical(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-8)
+@given(counts, counts, st.floats(0.001, 0.999))
+def test_the_binomial_tail_agrees_with_scipy(hits, misses, chance):
+    expected = stats.binom.cdf(hits, hits + misses, chance)
+    assert binomial_cdf(hits, hits + misses, chance) == pytest.approx(expected, 1e-8, abs=1e-250)
 
 
-@given(runs, runs)
-def test_the_t_and_welch_intervals_agree_with_scipy(a, b):
-    assume(len(set(a)) > 1 < len(set(b)))
-    assert t_interval(a) == pytest.approx(tuple(stats.ttest_1samp(a, 0).confidence_interval()))
-    assert welch_interval(a, b) == pytest.approx(
-        tuple(stats.ttest_ind(a, b, equal_var=False).confidence_interval())
-    )
+def test_fishers_test_gives_the_worked_value():
+    assert fisher_more_wrong(20, 50, 56, 280) == pytest.approx(0.00023544, abs=5e-9)
 
 
-def test_runs_that_do_not_vary_have_no_interval():
-    assert t_interval([0.8]) is t_interval([0.8, 0.8]) is None
-    assert welch_interval([0.8], [0.7, 0.6]) is welch_interval([0.8, 0.8], [0.7, 0.7]) is None
+@given(*[st.integers(0, 4) | st.integers(0, 300)] * 4)
+def test_fishers_test_agrees_with_scipy(wrong, right, other_wrong, other_right):
+    table = [[wrong, right], [other_wrong, other_right]]
+    expected = stats.fisher_exact(table, alternative="greater").pvalue
+    found = fisher_more_wrong(wrong, wrong + right, wrong + other_wrong, sum(map(sum, table)))
+    assert found == pytest.approx(expected, 1e-8)
 
 
-def scipy_permutation_p(a, b, **options):
-    def gap(x, y, axis):
-        return abs(x.sum(axis) * len(b) - y.sum(axis) * len(a))
-
-    whole = [
-        [round(value * 1000) for value in values] for values in (a, b)
-    ]  # so that ties are exact
-    return stats.permutation_test(
-        whole, gap, vectorized=True, alternative="greater", **options
-    ).pvalue
+@given(st.floats(1, 5000), st.sampled_from([0.1, 0.05, 0.001]))
+def test_the_critical_t_agrees_with_scipy(freedom, tails):
+    assert t_critical(freedom, tails) == pytest.approx(stats.t.isf(tails / 2, freedom), rel=1e-7)
 
 
-@given(runs, runs)
-def test_the_exact_permutation_test_agrees_with_scipy(a, b):
-    test = permutation_test(a, b)
-    assert test.exact
-    assert test.smallest_p <= test.p == pytest.approx(scipy_permutation_p(a, b, n_resamples=np.inf))
-
-
-def test_too_many_splits_are_sampled_alike_in_both_orders():
-    rng = random.Random(0)
-    a, b = ([round(rng.gauss(mean, 0.02), 3) for _ in range(12)] for mean in (0.80, 0.81))
-    test = permutation_test(a, b, seed=1)
-    assert not test.exact
-    assert test == permutation_test(b, a, seed=1) != permutation_test(a, b, seed=2)
-    assert test.p == pytest.approx(
-        scipy_permutation_p(a, b, n_resamples=50_000, random_state=0), abs=0.015
-    )
+@given(st.floats(-30, 30), st.floats(1, 5000))
+def test_the_tails_of_t_agree_with_scipy(t, freedom):
+    assert t_tails(t, freedom) == pytest.approx(2 * stats.t.sf(abs(t), freedom), rel=1e-4)

@@ -1,6 +1,7 @@
 """What a comparison could have seen, and how much more it would take, at a power of 80%."""
 
 import math
+from bisect import bisect_left
 
 from cyclotron_catalog.domain.statistics import Z
 
@@ -19,18 +20,16 @@ def stories_needed(gap: float, discordant_share: float) -> int | None:
 
 
 def detectable_gap(stories: int, discordant_share: float) -> float | None:
-    """The smallest gap in accuracy that so many stories would show, or None if none would."""
-    low = 1e-9
-    high = 1.0
-    if _stories(high, discordant_share) > stories:
-        return None
-    while high - low > 1e-7:
-        middle = (low + high) / 2
-        if _stories(middle, discordant_share) > stories:
-            low = middle
-        else:
-            high = middle
-    return high
+    """The smallest gap in accuracy that so many stories would show, to a tenth of a point.
+
+    None if they are too few to show any.
+    """
+
+    def is_shown(thousandths: int) -> bool:
+        return _stories(thousandths / 1000, discordant_share) <= stories
+
+    smallest = bisect_left(range(1001), True, lo=1, key=is_shown)
+    return smallest / 1000 if smallest <= 1000 else None
 
 
 def _stories(gap: float, discordant_share: float) -> float:

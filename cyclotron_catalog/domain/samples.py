@@ -1,89 +1,119 @@
-"""Intervals and tests in which the run is the unit. Student's t is computed here, as SciPy takes a second to load."""
+"""Intervals and tests for repeated runs, where the runs and the stories are both samples."""
 
 import math
-import random
-from collections.abc import Iterable, Sequence
-from itertools import combinations
-from statistics import fmean, variance
+from collections.abc import Sequence
+from operator import mul, sub
 from typing import NamedTuple
 
-from cyclotron_catalog.domain.statistics import ALPHA, Interval
+from cyclotron_catalog.domain.planning import POWER_Z
+from cyclotron_catalog.domain.statistics import ALPHA, Interval, Z
+from cyclotron_catalog.domain.student import t_critical, t_tails
 
-MAX_SPLITS = 200_000
-SAMPLED_SPLITS = 20_000
-
-
-class Permutation(NamedTuple):
-    p: float
-    exact: bool
-    splits: int
-    smallest_p: float
-    """The best that sets of these sizes could give."""
+_ROUNDING_NOISE = 1e-15
+_PLACES = 14  # so that a tie is exactly 0, whatever was rounded on the way
 
 
-def t_interval(values: Sequence[float]) -> Interval | None:
-    """Undefined for a lone run, or for runs that all came out alike."""
-    if len(set(values)) < 2:
+def average(values: Sequence[float]) -> float:
+    """The mean of one or more values."""
+    return math.fsum(values) / len(values)
+
+
+def variance(values: Sequence[float]) -> float:
+    """The sample variance of two or more values."""
+    centre = average(values)
+    return math.fsum((value - centre) ** 2 for value in values) / (len(values) - 1)
+
+
+def median(values: Sequence[float]) -> float:
+    """The middle of one or more values."""
+    ordered = sorted(values)
+    return (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
+def t_interval(shares: Sequence[float]) -> Interval | None:
+    """The interval of the mean of some runs' shares, kept between 0 and 1.
+
+    It is undefined for a lone run, and for runs that all came out alike.
+    """
+    if len(set(shares)) < 2:
         return None
-    half = t_critical(len(values) - 1) * math.sqrt(variance(values) / len(values))
-    return fmean(values) - half, fmean(values) + half
+    centre = average(shares)
+    half = t_critical(len(shares) - 1, ALPHA) * math.sqrt(variance(shares) / len(shares))
+    return max(0.0, centre - half), min(1.0, centre + half)
 
 
-def welch_interval(a: Sequence[float], b: Sequence[float]) -> Interval | None:
-    """The interval of a's mean minus b's. Undefined for a lone run, or when neither set varies."""
-    if min(len(a), len(b)) < 2:
+class RunTable(NamedTuple):
+    """What the test needs of a table with a row for each run and a column for each story."""
+
+    runs: int
+    story_means: list[float]
+    run_noise: float
+    """The variance of the runs' means, over the number of runs."""
+    residual_noise: float
+    """The mean square left after the runs' and the stories' means, over the number of runs."""
+
+
+def run_table(rows: Sequence[Sequence[float]]) -> RunTable:
+    """Sum up two or more runs' scores on the same two or more stories: 1 is right, and 0 wrong."""
+    runs = len(rows)
+    run_means = [average(row) for row in rows]
+    story_means = [total / runs for total in map(sum, zip(*rows, strict=True))]
+    stories = len(story_means)
+    squares = math.fsum(math.fsum(map(mul, row, row)) for row in rows)
+    within_stories = squares - runs * math.fsum(map(mul, story_means, story_means))
+    between_runs = stories * (runs - 1) * variance(run_means)
+    residual = max(0.0, within_stories - between_runs) / ((runs - 1) * (stories - 1))
+    return RunTable(runs, story_means, variance(run_means) / runs, residual / runs)
+
+
+class SetupGap(NamedTuple):
+    """One setup's mean score minus another's, and how sure that is."""
+
+    difference: float
+    standard_error: float
+    freedom: float
+    stories: int
+    story_noise: float
+    """The part of the squared error that more runs would not shrink."""
+
+    @property
+    def p(self) -> float:
+        return t_tails(self.difference / self.standard_error, self.freedom)
+
+    def interval(self, tails: float = ALPHA) -> Interval:
+        """The interval that leaves the chance `tails` on its two sides together."""
+        half = t_critical(self.freedom, tails) * self.standard_error
+        return self.difference - half, self.difference + half
+
+    @property
+    def detectable(self) -> float:
+        """The smallest gap that these runs and stories would show four times in five."""
+        return (t_critical(self.freedom, ALPHA) + POWER_Z) * self.standard_error
+
+    @property
+    def stories_needed(self) -> int | None:
+        """The fewest stories that could show this gap, if these are too few however many the runs."""
+        if not self.difference:
+            return None
+        needed = math.ceil(self.stories * self.story_noise * ((Z + POWER_Z) / self.difference) ** 2)
+        return needed if needed > self.stories else None
+
+
+def setup_gap(a: RunTable, b: RunTable) -> SetupGap | None:
+    """Compare two setups on the same stories. None if nothing varies, which leaves no yardstick.
+
+    Welch's test on the runs' means would forget that every run met the same stories, and so call
+    two setups different merely because they err on different ones.
+    """
+    gaps = list(map(sub, a.story_means, b.story_means))
+    story_noise = max(0.0, variance(gaps) - a.residual_noise - b.residual_noise) / len(gaps)
+    noise = a.run_noise + b.run_noise + story_noise
+    if noise < _ROUNDING_NOISE:
         return None
-    noise_a, noise_b = variance(a) / len(a), variance(b) / len(b)
-    if not noise_a + noise_b:
-        return None
-    share = noise_a / (noise_a + noise_b)
-    freedom = 1 / (share**2 / (len(a) - 1) + (1 - share) ** 2 / (len(b) - 1))
-    difference, half = fmean(a) - fmean(b), t_critical(freedom) * math.sqrt(noise_a + noise_b)
-    return difference - half, difference + half
-
-
-def permutation_test(a: Sequence[float], b: Sequence[float], seed: int = 0) -> Permutation:
-    """The share of the ways to split the runs whose means lie at least as far apart as the real ones."""
-    a, b = sorted(
-        (sorted(a), sorted(b)), key=lambda values: (len(values), values)
-    )  # the same draw in both orders
-    pooled = [*a, *b]
-    centre = fmean(pooled) * len(a)
-    observed = abs(math.fsum(a) - centre) - 1e-12
-
-    def as_extreme(splits: Iterable[Sequence[float]]) -> int:
-        return sum(abs(math.fsum(split) - centre) >= observed for split in splits)
-
-    splits = math.comb(len(pooled), len(a))
-    smallest = (2 if len(a) == len(b) else 1) / splits
-    if splits <= MAX_SPLITS:
-        return Permutation(
-            as_extreme(combinations(pooled, len(a))) / splits, True, splits, smallest
-        )
-    rng = random.Random(seed)
-    hits = as_extreme(rng.sample(pooled, len(a)) for _ in range(SAMPLED_SPLITS))
-    return Permutation(
-        (hits + 1) / (SAMPLED_SPLITS + 1), False, SAMPLED_SPLITS, 1 / (SAMPLED_SPLITS + 1)
+    freedom = noise**2 / (
+        a.run_noise**2 / (a.runs - 1)
+        + b.run_noise**2 / (b.runs - 1)
+        + story_noise**2 / (len(gaps) - 1)
     )
-
-
-def t_critical(freedom: float) -> float:
-    """The t that leaves ALPHA in the two tails, by bisection between the normal and the Cauchy values."""
-    low, high = 1.9, 13.0
-    while high - low > 1e-12:
-        middle = (low + high) / 2
-        low, high = (middle, high) if _t_tails(middle, freedom) > ALPHA else (low, middle)
-    return high
-
-
-def _t_tails(t: float, freedom: float) -> float:
-    """1 - I_x(1/2, freedom/2), by the hypergeometric series of the incomplete beta function (DLMF 8.17.8)."""
-    a, b, x = 0.5, freedom / 2, t * t / (freedom + t * t)
-    term = total = 1.0
-    i = 0
-    while term > total * 1e-17:
-        term *= (a + b + i) / (a + 1 + i) * x
-        total += term
-        i += 1
-    log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
-    return 1 - math.exp(a * math.log(x) + b * math.log1p(-x) - log_beta) * total / a
+    difference = round(average(gaps), _PLACES)
+    return SetupGap(difference, math.sqrt(noise), freedom, len(gaps), story_noise)

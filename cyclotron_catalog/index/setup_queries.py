@@ -32,7 +32,7 @@ def set_names(db: sqlite3.Connection) -> list[str]:
     return [name for (name,) in db.execute(query)]
 
 
-def same_model_and_benchmark(db: sqlite3.Connection, id: str) -> list[str]:
+def may_share_setup(db: sqlite3.Connection, id: str) -> list[str]:
     """The ids of the recordings that may share this one's setup, its own among them."""
     query = (
         "SELECT other.id FROM recordings own JOIN recordings other"

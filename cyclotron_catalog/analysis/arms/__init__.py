@@ -1,0 +1,1 @@
+"""The table of arms: comparing setups, with the run as the unit."""
