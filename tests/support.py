@@ -1,4 +1,4 @@
-"""What the tests share: a catalog that is driven both through Python and through real processes."""
+"""What the tests share: a catalog that is driven through Python and through real processes."""
 
 import json
 import os
@@ -8,9 +8,11 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import click
 from hypothesis import settings
 
 from cyclotron_catalog import Catalog
+from cyclotron_catalog.cli import cli
 from cyclotron_catalog.ingest.synthetic import write_run
 
 COMMAND = [sys.executable, "-m", "cyclotron_catalog"]
@@ -21,10 +23,12 @@ settings.load_profile("seeded")
 
 
 class Workspace:
-    """A catalog at `folder/catalog`, with room for runs and files beside it. `api` collects its `warnings`."""
+    """A catalog at `folder/catalog`, with room beside it. What `api` warns of is in `warnings`."""
 
     def __init__(self, folder):
-        self.folder, self.path, self.warnings = folder, folder / "catalog", []
+        self.folder = folder
+        self.path = folder / "catalog"
+        self.warnings = []
         self.api = Catalog(self.path, warn=self.warnings.append)
 
     def write_run(self, name="run", **options):
@@ -89,6 +93,16 @@ class Workspace:
         return list(self.api.sql(query, parameters).tuples)
 
 
+def commands(group=cli, prefix=""):
+    """Every command and group of the command line, with its name as typed."""
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        yield prefix + name, command
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{name} ")
+
+
 def files_under(folder):
     return {
         path.relative_to(folder).as_posix(): path.read_bytes()
@@ -104,7 +118,7 @@ def edit_json(path, change):
 
 
 def index_contents(catalog):
-    """Every row of the refreshed index, by table. Signatures are left out, as they settle with time."""
+    """Every row of the refreshed index, by table, without the signatures, which settle in time."""
     with closing(sqlite3.connect(catalog.index_path())) as db:
         names = [
             name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")

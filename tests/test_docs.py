@@ -9,9 +9,7 @@ from pathlib import Path
 
 import click
 import pytest
-from support import CHECKOUT, COMMAND
-
-from cyclotron_catalog.cli import cli
+from support import CHECKOUT, COMMAND, commands
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
@@ -20,15 +18,6 @@ def examples(page):
     return re.findall(
         r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL
     )
-
-
-def commands(group=cli, prefix=""):
-    context = click.Context(group)
-    for name in group.list_commands(context):
-        command = group.get_command(context, name)
-        yield prefix + name, command
-        if isinstance(command, click.Group):
-            yield from commands(command, f"{name} ")
 
 
 @pytest.fixture(scope="module")

@@ -1,77 +1,258 @@
-"""`replicates`: sets of runs, with the run as the unit."""
+"""`replicates`: the table of arms, with the run as the unit."""
 
+import json
+import shlex
 import statistics
 
 import pytest
+from released import copy_released
 
-from cyclotron_catalog import NotFoundError, RefusedError
+from cyclotron_catalog import InputError, NotFoundError, RefusedError
 
-
-def load(workspace, name, rights, **flags):
-    """An import of 20 stories for each number of right answers, the wrong ones last. The baseline is 0.5."""
-    for number, right in enumerate(rights):
-        rows = [f"{n},{'ab'[n % 2]},{'ab'[(n + (n >= right)) % 2]}\n" for n in range(20)]
-        file = workspace.write("a.csv", "".join(["id,gold,label\n", *rows]))
-        workspace.api.import_predictions(
-            file, id=f"{name}-{number}", title="Run", replicate_of=name, **flags
-        )
+WORKED = {"a": ["11111100", "11111000", "11111110"], "b": ["10100011", "00100011", "10110001"]}
 
 
-def test_one_set_is_summarised(empty_catalog):
-    load(empty_catalog, "x", [10, 11, 18])
+def import_rows(workspace, id, rows, **options):
+    lines = [f"s{number},{gold},{answer}\n" for number, (gold, answer) in enumerate(rows)]
+    file = workspace.write(f"{id}.csv", "".join(["id,gold,label\n", *lines]))
+    workspace.api.import_predictions(file, id=id, **options)
+
+
+def import_set(workspace, name, runs, **options):
+    """Import each run, given as a 1 for a right answer and a 0 for a wrong one."""
+    for number, marks in enumerate(runs):
+        rows = [("xy"[n % 2], "xy"[(n + (mark == "0")) % 2]) for n, mark in enumerate(marks)]
+        import_rows(workspace, f"{name}{number}", rows, replicate_of=name, **options)
+
+
+def right_on_first(*counts):
+    return ["1" * count + "0" * (100 - count) for count in counts]
+
+
+def add_runs(workspace, name, seeds, *, model=None, settings=(), flags=(), **options):
+    protocol = {"decision_model": model or name, **dict(settings)}
+    for seed in seeds:
+        id = f"{name}-{seed}"
+        run = workspace.write_run(id, **{"count": 140} | options, seed=seed, protocol=protocol)
+        workspace.add(id, run, **{"tags": [name]} | dict(flags))
+
+
+def test_one_set_is_summed_up(empty_catalog):
+    import_set(empty_catalog, "x", right_on_first(50, 55, 90))
     result = empty_catalog.json("replicates", "x")
-    (summary,) = result["sets"]
-    assert summary["values"] == {"x-0": 0.5, "x-1": 0.55, "x-2": 0.9}
-    assert (summary["mean"], summary["sd"]) == pytest.approx(
-        (0.65, statistics.stdev([0.5, 0.55, 0.9]))
+    (arm,) = result["sets"]
+    assert arm["values"] == {"x0": 0.5, "x1": 0.55, "x2": 0.9}
+    assert (arm["mean"], arm["sd"]) == pytest.approx((0.65, statistics.stdev([0.5, 0.55, 0.9])))
+    assert (arm["median"], arm["range"]) == (0.55, [0.5, 0.9])
+    assert (arm["above_baseline"]["k"], arm["above_baseline"]["n"]) == (2, 3)
+    assert (result["contrast"], result["winner"]) == (None, None)
+    assert result["headline"].startswith("x averages 65.0% in accuracy over 3 runs")
+
+
+def test_two_sets_give_the_worked_interval_in_either_order(empty_catalog):
+    for name, runs in WORKED.items():
+        import_set(empty_catalog, name, runs)
+    forth = empty_catalog.api.replicates("a", "b")
+    back = empty_catalog.api.replicates("b", "a")
+    found = [forth.contrast.difference, *forth.contrast.interval]
+    assert found == pytest.approx([0.2917, -0.2625, 0.8459], abs=1e-4)
+    assert back.contrast.difference == -forth.contrast.difference
+    assert back.headline == forth.headline
+    assert forth.headline.startswith("No clear difference in accuracy: a 75.0%, b 45.8%")
+    assert "runs of each on at least" in forth.headline
+    assert forth.winner is None
+
+
+def test_the_conclusion_leads_and_each_arm_has_one_row(empty_catalog):
+    import_set(empty_catalog, "weak", right_on_first(58, 60, 62))
+    import_set(empty_catalog, "strong", right_on_first(88, 90, 92))
+    import_set(empty_catalog, "middling", right_on_first(68, 70, 72))
+    lines = empty_catalog.ok("replicates").splitlines()
+    assert lines[0].startswith("strong is the best of 3 arms")
+    assert "+20.0 points" in " ".join(lines[:3])
+    rows = [line.split() for line in lines if line.endswith(("winner", "worse"))]
+    assert [row[:3] for row in rows] == [
+        ["strong", "3", "90.0%"],
+        ["middling", "3", "70.0%"],
+        ["weak", "3", "60.0%"],
+    ]
+
+
+def test_holm_counts_every_pair_for_a_leader_and_only_its_own_for_a_baseline(empty_catalog):
+    for name, right in [("top", 80), ("next", 74), ("last", 73)]:
+        import_set(empty_catalog, name, right_on_first(right - 1, right, right + 1))
+
+    def factor(**options):
+        result = empty_catalog.api.replicates("top", "next", "last", **options)
+        return max(arm.contrast.p_holm / arm.contrast.p for arm in result.sets[1:])
+
+    assert (factor(), factor(baseline="top")) == pytest.approx((3, 2))
+
+
+def test_an_arm_that_beats_only_the_baseline_is_no_winner(empty_catalog):
+    for name, right in [("old", 50), ("one", 90), ("two", 89)]:
+        import_set(empty_catalog, name, right_on_first(right - 1, right, right + 1))
+    result = empty_catalog.api.replicates("one", "two", baseline="old")
+    assert result.headline.startswith("one and two are better than old (50.0%)")
+    assert result.winner is None
+
+
+def test_a_lone_run_is_too_few(empty_catalog):
+    import_set(empty_catalog, "x", right_on_first(95, 96))
+    import_set(empty_catalog, "y", right_on_first(50))
+    result = empty_catalog.api.replicates("x", "y")
+    assert (result.winner, result.contrast.p, result.contrast.too_few_runs) == (None, None, True)
+    assert result.headline.startswith("Too few runs to tell")
+
+
+def test_always_rejecting_does_not_win_on_a_rare_label(empty_catalog):
+    for number in range(3):
+        finder = [("yes", "yes")] * 48 + [("yes", "no")] * 12
+        finder += [("no", "yes")] * (90 + number) + [("no", "no")] * (1050 - number)
+        lazy = [("yes", "no")] * 60 + [("no", "yes")] * number + [("no", "no")] * (1140 - number)
+        import_rows(empty_catalog, f"finder{number}", finder, replicate_of="finder")
+        import_rows(empty_catalog, f"lazy{number}", lazy, replicate_of="lazy")
+    result = empty_catalog.api.replicates("finder", "lazy")
+    assert result.contrast.p < 0.001
+    assert result.winner is None
+    assert "balanced accuracy" in result.headline
+    assert empty_catalog.api.replicates("finder", "lazy", metric="accuracy").winner == "lazy"
+    recall = empty_catalog.api.replicates("finder", "lazy", metric="recall", positive_label="yes")
+    assert (recall.winner, recall.contrast.stories) == ("finder", 60)
+    assert recall.contrast.difference == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize(
+    ("margin", "gate", "status"), [(20, "pass", 0), (1, "fail", 3), (10, "inconclusive", 4)]
+)
+def test_the_gate_of_sets(empty_catalog, margin, gate, status):
+    import_set(empty_catalog, "new", right_on_first(79, 80, 81))
+    import_set(empty_catalog, "old", right_on_first(89, 90, 91))
+    flags = ["--baseline", "old", "--margin", margin, "--format", "json"]
+    done = empty_catalog.run("replicates", "new", *flags)
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["gate"]) == (status, gate)
+    assert result["headline"].startswith(gate.capitalize())
+
+
+def test_runs_of_one_setup_are_replicates_without_a_name(empty_catalog):
+    add_runs(empty_catalog, "strong", [1, 2, 3], skill=2.5)
+    add_runs(empty_catalog, "weak", [4, 5, 6], skill=0.3)
+    add_runs(empty_catalog, "other", [7], count=70)
+    result = empty_catalog.api.replicates(setup_of=["weak-5", "strong-1"])
+    assert [(arm.name, len(arm.values)) for arm in result.sets] == [("strong", 3), ("weak", 3)]
+    assert (result.metric, result.winner) == ("final_window_accuracy", "strong")
+    stated = empty_catalog.read("weak-4")["results"]["final_window_accuracy"]
+    assert result.sets[1].values["weak-4"] == pytest.approx(stated, abs=5e-4)
+
+
+def test_the_command_that_compare_ends_with_tests_the_setups(empty_catalog):
+    add_runs(empty_catalog, "plain", [1, 2], model="m")
+    add_runs(empty_catalog, "gated", [3, 4], model="m", settings={"rubric_gate": {"gain": 1}})
+    printed = empty_catalog.ok("compare", "plain-1", "gated-3", "--vary", "rubric_gate")
+    command = printed[printed.rindex("replicates ") :].strip("`.\n")
+    result = empty_catalog.json(*shlex.split(command))
+    assert [len(arm["values"]) for arm in result["sets"]] == [2, 2]
+
+
+def test_the_columns_follow_the_chosen_cycles(empty_catalog):
+    add_runs(empty_catalog, "half", [1, 2], modes=["reject_half"], count=210)
+    columns = "windows,recall,labels,slipped,whole-system,dollars,minutes,ece"
+    result = empty_catalog.api.replicates("half", cycles="71:210", columns=columns)
+    [expected] = empty_catalog.rows(
+        "SELECT avg(final_right), sum(revealed) / 2.0,"
+        " sum(NOT revealed AND NOT final_right) / 2.0,"
+        " avg(final_right) FILTER (WHERE gold = 'publish'),"
+        " sum(decision_usd + optimizer_usd) / 2, sum(seconds) / 120"
+        " FROM outcomes WHERE n > 70"
     )
-    assert (summary["median"], summary["range"], result["contrast"]) == (0.55, [0.5, 0.9], None)
-    assert (summary["above_baseline"]["k"], summary["above_baseline"]["n"]) == (2, 3)
+    (arm,) = result.sets
+    names = ["labels", "slipped", "recall", "dollars", "minutes"]
+    assert [arm.mean, *map(arm.columns.get, names)] == pytest.approx(expected, abs=1e-5)
+    assert arm.columns["whole_system"] == pytest.approx(1 - arm.columns["slipped"] / 140)
+    assert [point.first_cycle for point in arm.curve] == [71, 141]
+    table = empty_catalog.ok("replicates", "half", "--columns", columns, "--format", "md")
+    assert "| 1-70 | 71-140 | 141-210 | recall |" in table
 
 
-def test_two_sets_are_tested_alike_in_both_orders(empty_catalog):
-    load(empty_catalog, "x", [16, 17, 18, 19], model="large")
-    load(empty_catalog, "y", [10, 11, 12, 13], model="small")
-    forth, back = (
-        empty_catalog.api.replicates("x", "y").contrast,
-        empty_catalog.api.replicates("y", "x").contrast,
+def test_arms_are_made_by_a_setting_that_is_kept_privately(empty_catalog):
+    add_runs(empty_catalog, "cold", [1, 2], model="m", settings={"prompt_file": "/secret/a"})
+    add_runs(empty_catalog, "plain", [3, 4], model="m")
+    result = empty_catalog.api.replicates(by="Prompt-File")
+    assert {arm.name for arm in result.sets} == {"/secret/a", "none"}
+    assert (result.confounds, result.differences) == ([], ["prompt_file"])
+    assert "secret" not in str(tuple(empty_catalog.api.replicates(by="prompt_file", public=True)))
+
+
+def test_the_engines_commit_is_no_setting_but_can_make_arms(empty_catalog):
+    add_runs(empty_catalog, "old", [1, 2], model="m", flags={"engine_commit": "aaa"})
+    add_runs(empty_catalog, "new", [3, 4], model="m", flags={"engine_commit": "bbb"})
+    together = empty_catalog.api.replicates()
+    assert (len(together.sets), together.differences) == (1, ["engine_commit"])
+    apart = empty_catalog.api.replicates(by="engine_commit")
+    assert {arm.name for arm in apart.sets} == {"aaa", "bbb"}
+
+
+def test_a_set_that_mixes_setups_is_refused_unless_that_is_varied(five_runs):
+    assert "all mixes decision_model (`--vary decision_model`)" in five_runs.refused(
+        "replicates", "all"
     )
-    assert (
-        (forth.p, forth.conclusion, forth.too_few_runs)
-        == (back.p, back.conclusion, False)
-        == (2 / 70, "x is better", False)
-    )
-    assert forth.difference == -back.difference == pytest.approx(0.3)
-    assert (forth.differences, empty_catalog.warnings) == (["decision_model"], [])
+    assert len(five_runs.api.replicates("all", vary="decision_model").sets[0].values) == 3
 
 
-def test_too_few_runs_are_said_to_be_too_few(empty_catalog):
-    load(empty_catalog, "x", [18, 19])
-    load(empty_catalog, "y", [10])
-    printed = empty_catalog.ok("replicates", "x", "y")
-    assert "too few runs to tell" in printed
-    assert "smallest possible p is 0.3333" in printed
+def test_sets_of_different_benchmarks_are_refused_unless_that_is_varied(empty_catalog):
+    add_runs(empty_catalog, "all", [1, 2], model="m")
+    add_runs(empty_catalog, "half", [3, 4], model="m", modes=["reject_half"])
+    assert "--vary review_policy" in empty_catalog.refused("replicates", "all", "half")
+    varied = empty_catalog.api.replicates("all", "half", vary=["review_policy"])
+    assert (varied.contrast.differences, varied.confounds) == (["review_policy"], [])
 
 
-def test_runs_are_judged_on_their_last_window_and_imports_on_every_row(five_runs):
-    load(five_runs, "x", [15], window_size=10)
-    assert five_runs.json("replicates", "x")["sets"][0]["values"] == {"x-0": 0.75}
-    assert five_runs.api.replicates("x", metric="final_window_accuracy").sets[0].values == {
-        "x-0": 0.5
-    }
-    last = five_runs.read("weak")["results"]["final_window_accuracy"]
-    assert five_runs.json("replicates", "all")["sets"][0]["values"]["weak"] == last
+def test_an_older_recording_joins_the_one_setup_that_it_could_belong_to(empty_catalog):
+    add_runs(empty_catalog, "m", [1, 2, 3], settings={"temperature": 0.7})
+    empty_catalog.edit("m-3", lambda recording: recording["source"].pop("settings"))
+    assert len(empty_catalog.api.replicates("m").sets[0].values) == 3
+    assert [len(arm.values) for arm in empty_catalog.api.replicates().sets] == [3]
+    add_runs(empty_catalog, "other", [4, 5], model="m", settings={"temperature": 0})
+    assert sorted(len(arm.values) for arm in empty_catalog.api.replicates().sets) == [1, 2, 2]
 
 
-def test_a_tag_that_mixes_setups_gets_a_warning(five_runs):
-    assert len(five_runs.api.replicates("synthetic").sets[0].values) == 5
-    assert (
-        "not all one setup: they differ in review_policy, decision_model" in five_runs.warnings[0]
-    )
+def test_recordings_of_one_run_count_once(empty_catalog, short_run):
+    for id in "abcd":
+        empty_catalog.add(id, short_run, window_size=10, replicate_of="set")
+    assert list(empty_catalog.api.replicates("set").sets[0].values) == ["a"]
+    assert "d records the same run as a, so the run counts once" in empty_catalog.warnings
 
 
-def test_unknown_and_overlapping_sets_are_refused(five_runs):
-    with pytest.raises(NotFoundError, match="did you mean synthetic"):
-        five_runs.api.replicates("synthetik")
-    with pytest.raises(RefusedError, match="both hold middling, strong, weak"):
-        five_runs.api.replicates("synthetic", "all")
+def test_imports_are_one_setup_only_when_a_set_names_them(empty_catalog):
+    for id, answer in [("a", "x"), ("b", "y")]:
+        import_rows(empty_catalog, id, [("x", answer), ("y", "y")])
+    assert [list(arm.values) for arm in empty_catalog.api.replicates().sets] == [["a"], ["b"]]
+
+
+def test_a_run_without_its_labels_is_summed_up_from_its_windows(empty_catalog):
+    released = copy_released(empty_catalog)
+    result = released.api.replicates(setup_of="half", columns="slipped,ece")
+    stated = released.read("half")["results"]["final_window_accuracy"]
+    assert result.sets[0].values["half"] == pytest.approx(stated, abs=5e-4)
+    assert result.sets[0].columns["ece"] is None
+    with pytest.raises(RefusedError, match="upgrade half corpus=FILE"):
+        released.api.replicates(setup_of="half", cycles="3:17")
+
+
+@pytest.mark.parametrize(
+    ("sets", "options", "error", "words"),
+    [
+        (["synthetik"], {}, NotFoundError, "did you mean synthetic"),
+        (["weak"], {}, NotFoundError, "setup_of=weak"),
+        (["synthetic", "all"], {}, RefusedError, "both hold middling, strong, weak"),
+        ([], {"tags": ["none"]}, NotFoundError, "no recording matches"),
+        ([], {"by": "decision_modle"}, InputError, "did you mean decision_model"),
+        (["all"], {"columns": "dolars"}, InputError, "did you mean dollars"),
+        (["all"], {"margin": 2}, InputError, "needs `baseline=`"),
+        ([], {"tags": "all", "baseline": "nobody"}, NotFoundError, "no arm is called"),
+    ],
+)
+def test_a_slip_is_named(five_runs, sets, options, error, words):
+    with pytest.raises(error, match=words):
+        five_runs.api.replicates(*sets, **options)
