@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.errors import CatalogWarning, InputError
+from cyclotron_catalog.errors import InputError, issue_warning
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S, Rows
 from cyclotron_catalog.index.freshness import EVERYTHING, Scope
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     import builtins
 
     from cyclotron_catalog.analysis.arms.results import Replicates
-    from cyclotron_catalog.analysis.compare import Comparison
-    from cyclotron_catalog.analysis.stats import Stats
+    from cyclotron_catalog.analysis.comparison import Comparison
+    from cyclotron_catalog.analysis.description import Stats
     from cyclotron_catalog.index.location import Progress, Warn
     from cyclotron_catalog.index.schema import Relation
     from cyclotron_catalog.index.session import Reindexed
@@ -55,7 +55,7 @@ class Catalog:
         )
         if not path:
             raise InputError(f"no catalog was named: give its path, or set ${CATALOG_VARIABLE}")
-        self.path, self._warn = absolute(path), warn or _issue_warning
+        self.path, self._warn = absolute(path), warn or issue_warning
         self._index = Index(
             self.path,
             absolute(index) if index else None,
@@ -227,12 +227,6 @@ class Catalog:
         return self._index.write(
             "reindex", Scope(), lambda session: session.reindex(rebuild=rebuild)
         )
-
-
-def _issue_warning(message: str) -> None:
-    import warnings
-
-    warnings.warn(message, CatalogWarning, stacklevel=2)
 
 
 def _ignore(task: str, done: int, total: int) -> None:

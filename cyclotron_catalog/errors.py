@@ -5,6 +5,7 @@ A message names no flag. It names a parameter as Python does, between backticks:
 """
 
 import re
+import warnings
 from collections.abc import Callable, Iterable
 
 _CODE = r"`[^`\n]+`"
@@ -12,7 +13,7 @@ _QUOTED_OR_PARAMETER = r"""'[^']*'|"[^"]*"|(?<=[` ])(?P<name>[a-z_]+)=(?P<true>T
 
 
 class CatalogError(Exception):
-    """The base of all expected failures. The command line prints the message and exits with `exit_code`."""
+    """The base of all expected failures. The command line exits with `exit_code`."""
 
     exit_code = 1
 
@@ -41,19 +42,24 @@ class CatalogWarning(UserWarning):
     """Something worth knowing that did not stop the request."""
 
 
+def issue_warning(message: str) -> None:
+    """Warn as Python does, where the caller gave no way of their own."""
+    warnings.warn(message, CatalogWarning, stacklevel=2)
+
+
 def bullets(heading: str, items: Iterable[object]) -> str:
+    """A heading with a list under it."""
     return "\n  - ".join([f"{heading}:", *map(str, items)])
 
 
 def suggestion(word: str, choices: Iterable[str], otherwise: str = "") -> str:
-    """The tail of a message about an unknown `word`: the nearest choices, or else the hint `otherwise`."""
+    """The end of a message about an unknown `word`: the nearest choices, or else `otherwise`."""
     from difflib import get_close_matches
 
     choices = list(choices)
-    near = (
-        get_close_matches(word.lower(), choices)
-        or [choice for choice in choices if word.lower() in choice][:3]
-    )
+    near = get_close_matches(word.lower(), choices)
+    if not near:
+        near = [choice for choice in choices if word.lower() in choice][:3]
     if near:
         return f"; did you mean {' or '.join(near)}?"
     return f"; {otherwise}" if otherwise else ""

@@ -237,7 +237,7 @@ def test_a_run_without_its_labels_is_summed_up_from_its_windows(empty_catalog):
     assert result.sets[0].values["half"] == pytest.approx(stated, abs=5e-4)
     assert result.sets[0].columns["ece"] is None
     with pytest.raises(RefusedError, match="upgrade half corpus=FILE"):
-        released.api.replicates(setup_of="half", cycles="3:17")
+        released.api.replicates(setup_of="half", cycles="15:27")
 
 
 @pytest.mark.parametrize(
