@@ -14,7 +14,6 @@ _REPEATABLE = (
     "notices",
     "configs",
     "corpus_ids",
-    "label_columns",
     "keep_columns",
     "probability_columns",
 )
