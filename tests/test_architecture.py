@@ -68,12 +68,12 @@ def loaded_by(workspace, *args):
 
 
 def test_imports_point_down_the_layers():
-    """But for `Catalog.report`, since a report is made from the catalog's own answers."""
+    """But for two lazy ones: a result can show itself, and a catalog can write its report."""
     upward = []
     for layer, path, tree in modules():
         above = tuple(f"{PACKAGE.name}.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :])
-        upward += [(path, name) for name in imports(tree) if name.startswith(above)]
-    assert upward == [("catalog.py", "cyclotron_catalog.web.report.write_report")]
+        upward += [path for name in imports(tree) if name.startswith(above)]
+    assert sorted(upward) == ["analysis/showing.py", "analysis/showing.py", "catalog.py"]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import click
 
 from cyclotron_catalog.analysis.arms.results import ARM_METRICS, COLUMNS
 from cyclotron_catalog.catalog import Catalog
+from cyclotron_catalog.cli.comparing import fitted
 from cyclotron_catalog.cli.listing import filter_options
 from cyclotron_catalog.cli.options import (
     complete_id,
@@ -85,5 +86,5 @@ def replicates(catalog: Catalog, sets: tuple[str, ...], format: str, **options: 
     from cyclotron_catalog.presentation.replicates import replicates as described
 
     result = worded_result(catalog.replicates(*sets, **options))
-    emit_result(format, result, described(result))
+    emit_result(format, result, fitted(format, described(result)))
     exit_at_gate(result.gate)

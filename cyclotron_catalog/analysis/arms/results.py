@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cyclotron_catalog.analysis import showing
 from cyclotron_catalog.analysis.options import Cycles
 from cyclotron_catalog.domain.gate import Gate
 from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate
@@ -127,4 +128,10 @@ class Replicates(NamedTuple):
         return sorted(self.sets, key=lambda arm: (-arm.mean, arm.name))
 
     def __repr__(self) -> str:
-        return f"<Replicates: {self.headline}>"
+        return showing.brief(self)
+
+    def __str__(self) -> str:
+        return showing.plain_text(self)
+
+    def _repr_markdown_(self) -> str:
+        return showing.markdown(self)
