@@ -1,138 +1,232 @@
-import base64
 import re
-from xml.etree import ElementTree
+from html import unescape
 
 import pytest
+import sweep
+from hypothesis import given
+from hypothesis import strategies as st
+from released import copy_released
 
-from cyclotron_catalog import RefusedError
-from cyclotron_catalog.web.report import render_report
+from cyclotron_catalog import InputError, RefusedError
+from cyclotron_catalog.web import charts
+from cyclotron_catalog.web.report import write_report
+from cyclotron_catalog.web.short_names import short_names
 
 MARKUP = '</title><script>alert(1)</script><img src=x onerror="alert(2)"> {{ 7 * 7 }} $x^2$'
 
 
-def report(workspace, *args):
-    workspace.ok("report", *args, "--output", workspace.folder / "report.html")
-    return (workspace.folder / "report.html").read_text("utf-8")
+def report(workspace, *names, **options):
+    path = workspace.folder / "report.html"
+    write_report(workspace.api, *names, output=path, **options)
+    return path.read_text("utf-8")
 
 
-def charts(page):
-    """The text of each embedded chart."""
-    sources = re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', page)
-    return [
-        " ".join(ElementTree.fromstring(base64.b64decode(source)).itertext()) for source in sources
-    ]
+def words(page):
+    """What a reader sees of a page."""
+    body = page.partition("<body>")[2] or page
+    return " ".join(unescape(re.sub("<[^>]*>", " ", body)).split())
 
 
-def test_a_report_on_one_recording_has_its_story_plots_and_cost(five_runs):
-    page = report(five_runs, "strong")
-    for text in (
-        "A notice.",
-        "Confusion matrix, final",
-        "Auto-approve",
-        "Recorded tokens",
-        "nobody reviewed them",
-    ):
-        assert text in page
-    learning, reliability = charts(page)
-    assert all(
-        word in learning
-        for word in ("Cycle", "Accuracy", "final", "raw", "baseline", "rubric changed")
-    )
-    assert "Confidence" in reliability
+def add_predictions(workspace, id, rows, **options):
+    file = workspace.write(f"{id}.csv", rows)
+    workspace.api.import_predictions(file, id=id, **{"title": id} | options)
+
+
+def test_a_report_on_one_recording_has_its_conclusion_plots_and_cost(five_runs):
+    text = words(report(five_runs, "strong"))
+    assert text.startswith(f"The run strong A summary. {five_runs.api.stats('strong').headline}")
+    for part in ("A notice.", "Learning curve", "rubric changed", "Confusion matrix, final"):
+        assert part in text
+    for part in ("Reliability", "Auto-approve", "cost of the whole run", "nobody reviewed them"):
+        assert part in text
 
 
 def test_a_report_on_several_agrees_with_compare_and_fetches_nothing(five_runs):
-    page = report(five_runs, "strong", "weak")
-    result = five_runs.api.compare("strong", "weak", disagreements=1)
-    assert f"{result.pairs[0].final.difference * 100:+.1f} points" in page
+    page = report(five_runs, "weak", "strong", "middling", disagreements=5)
+    result = five_runs.api.compare("weak", "strong", "middling", disagreements=1000)
+    assert words(page).startswith(f"3 recordings compared {result.headline}")
+    assert f"The first 5 of {len(result.disagreements)} stories" in page
     assert result.disagreements[0].title in page
-    assert "Ranking" in page
-    assert len(charts(page)) == 3
-    assert len(page.encode()) < 2 * 10**6
-    assert all(url.startswith("data:") for url in re.findall(r'(?:src|href)="([^"]*)"', page))
+    assert re.findall(r'(?:src|href)="([^"]*)"', page) == ["data:,"]
+    assert "<script" not in page
+
+
+def test_the_command_takes_the_flags_of_compare_and_of_replicates(five_runs):
+    path = five_runs.folder / "report.html"
+    five_runs.ok("report", "strong", "weak", "--metric", "f1", "--cycles", "71:", "-o", path)
+    compared = five_runs.api.compare("strong", "weak", metric="f1", cycles="71:")
+    assert compared.headline in words(path.read_text("utf-8"))
+
+    arms = five_runs.api.replicates("all", by=["decision_model"], columns=["recall"])
+    five_runs.ok("report", "all", "--by", "decision_model", "--columns", "recall", "-o", path)
+    assert arms.headline in words(path.read_text("utf-8"))
+    assert "does not take --metric" in five_runs.refused(
+        "report", "weak", "--metric", "f1", "-o", path
+    ).replace("`", "")
 
 
 def test_a_report_obeys_the_guard_and_keeps_the_old_file_when_refused(five_runs):
     old = five_runs.write("report.html", "mine")
     assert "review_policy" in five_runs.refused("report", "strong", "half-weak", "--output", old)
     assert old.read_text() == "mine"
-    assert "revealed stories only" in report(
-        five_runs, "strong", "half-weak", "--vary", "review_policy"
-    )
-    assert "forced across benchmarks" in report(five_runs, "strong", "half-weak", "--force")
+    varied = report(five_runs, "strong", "half-weak", vary=["review_policy"])
+    assert "What varies: review_policy (all against reject_half)" in varied
+    assert "forced across benchmarks" in report(five_runs, "strong", "half-weak", force=True)
 
 
 def test_a_report_cannot_overwrite_a_recording(five_runs):
-    assert ".html" in five_runs.refused(
-        "report", "strong", "--output", five_runs.path / "strong" / "recording.json"
-    )
+    target = five_runs.path / "strong" / "recording.json"
+    assert ".html" in five_runs.refused("report", "strong", "--output", target)
+
+
+def test_a_file_must_be_imported_first(five_runs):
+    file = five_runs.write("a.csv", "id,gold,label\n1,x,x\n")
+    with pytest.raises(InputError, match="`import` the file"):
+        report(five_runs, "strong", str(file))
+
+
+def test_each_word_is_explained_once_where_it_first_appears(five_runs):
+    page = report(five_runs, "strong", "weak")
+    explained = re.findall("<dt>([^<]*):</dt>", page)
+    assert {"Story", "95% interval", "Window", "Gold", "Raw"} <= set(explained)
+    assert "Arm" not in explained
+    assert len(explained) == len(set(explained))
+    assert page.index("<dt>Story") < page.index("<h2>Ranking") < page.index("<dt>Window")
 
 
 def test_a_report_holds_nothing_that_an_export_drops(five_runs):
     def make_private(recording):
-        recording["source"] = {"run_dir": "/data/lab/secret-run", "replicate_of": "secret-set"}
-        recording["notice"] = ["Made in /data/lab/secret-run with secret-deployment."]
-        recording["setup"] |= {
-            "decision_provider": "foundry",
-            "decision_model": "secret-deployment",
-        }
+        recording["source"] |= {"run_dir": "/data/lab/secret-run", "replicate_of": "secret-set"}
+        recording["source"]["settings"]["placement"] = "secret-value"
+        recording["notice"] = ["Made with secret-deployment."]
+        recording["setup"]["decision_provider"] = "foundry"
+        recording["setup"]["decision_model"] = "secret-deployment"
         recording["setup"]["parameters"]["rubric_gate"] = {"file": "/home/secret/" + "gate" * 30}
 
     five_runs.edit("strong", make_private)
-    for ids in (["strong"], ["strong", "weak"], ["strong", "weak", "middling"]):
-        page = render_report(five_runs.api, *ids)
-        assert "secret" not in page + " ".join(charts(page))
+    pages = [
+        report(five_runs, "strong"),
+        report(five_runs, "strong", "weak"),
+        report(five_runs, "strong", "weak", "middling"),
+        report(five_runs, tags=["all"]),
+        report(five_runs, tags=["all"], by=["placement"], force=True),
+    ]
+    for page in pages:
+        assert "secret" not in page
         assert str(five_runs.folder) not in page
-        assert "microsoft-decision-1" in page
+        assert "placement" in page
+    assert "microsoft-decision-1" in pages[0]
 
 
-def test_a_corpus_scores_every_story_but_shows_no_unrevealed_label(five_runs):
-    corpus, ids = five_runs.folder / "runs" / "corpus-140.jsonl", ("half-strong", "half-weak")
-    hidden = next(
-        d for d in five_runs.api.compare(*ids, disagreements=50).disagreements if d.gold is None
-    )
-    page = render_report(five_runs.api, *ids, corpus=corpus)
-    assert "140 stories scored" in page
-    assert re.search(rf"{hidden.story_id}</td><td[^>]*>-</td>", page)
+def test_a_report_lists_no_rubric_or_field(five_runs):
+    rubrics = [text for (text,) in five_runs.rows("SELECT text FROM rubrics WHERE text != ''")]
+    assert rubrics
+    for page in (report(five_runs, "strong"), report(five_runs, "strong", "weak")):
+        assert not any(text in unescape(page) for text in rubrics)
+    with pytest.raises(RefusedError, match="fields are private"):
+        report(five_runs, "strong", slice="gold")
+
+
+def test_prose_with_a_path_stops_a_report(five_runs):
+    five_runs.edit("weak", lambda recording: recording.update(notice=["In /data/lab/a b.txt"]))
+    for names, options in [(["weak"], {}), (["weak", "strong"], {}), ([], {"tags": ["all"]})]:
+        with pytest.raises(RefusedError, match=r"weak/recording.json has a local path in notice"):
+            report(five_runs, *names, **options)
+
+
+def test_story_ids_lose_their_common_folder(empty_catalog):
+    for id, answer in [("a", "cat"), ("b", "dog")]:
+        rows = f"id,gold,label\n/home/me/secret/1.jpg,cat,{answer}\n/home/me/secret/2.jpg,dog,dog\n"
+        add_predictions(empty_catalog, id, rows)
+    page = report(empty_catalog, "a", "b")
+    assert "secret" not in page
+    assert ">1.jpg<" in page
+
+
+def test_every_story_is_scored_but_no_unrevealed_label_is_listed(five_runs):
+    ids = ("half-strong", "half-weak")
+    stories = five_runs.api.compare(*ids, disagreements=50).disagreements
+    assert {story.revealed for story in stories} == {True, False}
+    text = words(report(five_runs, *ids))
+    assert "on 140 stories" in text
+    for story in stories:
+        assert f"{story.story_id} {story.title} {story.gold if story.revealed else '-'} " in text
+
+
+@pytest.mark.parametrize(
+    ("names", "options"),
+    [
+        (["half-weak"], {}),
+        (["half-weak", "half-strong"], {}),
+        (["strong", "half-weak"], {"force": True}),
+        ([], {"tags": ["reject_half"]}),
+    ],
+)
+def test_a_range_cannot_single_out_an_unrevealed_label(five_runs, names, options):
+    for cycles in [(30, 30), "1:71", "2:"]:
+        with pytest.raises(RefusedError, match="whole windows"):
+            report(five_runs, *names, cycles=cycles, **options)
+    assert "cycles 71 to 140" in report(five_runs, *names, cycles="71:", **options)
+
+
+def test_what_is_left_out_is_said(five_runs):
+    five_runs.edit("weak", lambda recording: recording.pop("cost"))
+    assert "Left out, for lack of a cost: weak." in report(five_runs, "strong", "weak")
+    assert "cycles 5 to 60 hold no whole window" in report(five_runs, "strong", cycles="5:60")
 
 
 def test_markup_stays_text(five_runs):
-    rows = "".join(
-        f"{n},<b>yes</b>,{'<b>yes</b>' if n % 3 else '$no$'},0.8,<i>story</i>\n" for n in range(20)
-    )
-    five_runs.api.import_predictions(
-        five_runs.write("a.csv", f"id,gold,label,confidence,title\n{rows}"), id="a", title=MARKUP
-    )
-    page = render_report(five_runs.api, "a")
-    assert not re.search("<script|<b>|<i>|<img src=x", page)
+    rows = "id,gold,label,confidence,title\n"
+    for n in range(20):
+        rows += f"{n},<b>yes<b>,{'<b>yes<b>' if n % 3 else '$no$'},0.8,<i>story<i>\n"
+    add_predictions(five_runs, "a", rows, title=MARKUP)
+    page = report(five_runs, "a")
+    assert not re.search("<script|<b>yes|<i>|<img src=x", page)
     assert "&lt;script&gt;alert(1)" in page
     assert "{{ 7 * 7 }}" in page
 
 
-def test_a_recording_without_probabilities_or_cost_still_gets_a_report(five_runs):
-    for name, answer in [("a", "x"), ("b", "y")]:
-        file = five_runs.write(f"{name}.csv", f"id,gold,label\n1,x,{answer}\n2,y,y\n3,,x\n")
-        five_runs.api.import_predictions(file, id=name, title=name)
-    assert "2 of 3 stories scored" in render_report(five_runs.api, "a")
-    assert "2 stories scored" in render_report(five_runs.api, "a", "b")
+def test_a_recording_without_probabilities_or_cost_still_gets_a_report(empty_catalog):
+    for id, answer in [("a", "x"), ("b", "y")]:
+        add_predictions(empty_catalog, id, f"id,gold,label\n1,x,{answer}\n2,y,y\n3,,x\n")
+    assert "the 2 stories that have a gold label" in report(empty_catalog, "a")
+    assert "on 2 stories" in report(empty_catalog, "a", "b")
+    assert "Of unstated origin." in report(empty_catalog, "a", "b")
 
 
-@pytest.mark.parametrize("ids", [["half-weak"], ["half-weak", "half-strong"]])
-def test_a_corpus_cannot_single_out_an_unrevealed_label(five_runs, ids):
-    corpus = five_runs.folder / "runs" / "corpus-140.jsonl"
-    with pytest.raises(RefusedError, match="whole windows"):
-        render_report(five_runs.api, *ids, corpus=corpus, cycles=(30, 30))
-    assert "70 stories scored" in render_report(
-        five_runs.api, *ids, corpus=corpus, cycles=(71, 140)
-    )
+def test_a_report_of_a_thousand_labels_stays_small(empty_catalog):
+    add_predictions(empty_catalog, "many", sweep.predictions(1000, 20_000, 0.5))
+    page = report(empty_catalog, "many")
+    assert len(page.encode()) < 10**6
+    assert "Of 1,000 labels, these are the 60" in page
 
 
-def test_labels_that_look_like_paths_stay_apart_and_an_unknown_origin_is_said(empty_catalog):
-    file = empty_catalog.write(
-        "a.csv", "id,gold,label\n1,/Arts/Music,/Arts/Music\n2,/News/Sport,/Arts/Music\n"
-    )
-    empty_catalog.api.import_predictions(file, id="a", title="A")
-    page = render_report(empty_catalog.api, "a")
-    assert "/Arts/Music precision" in page
-    assert "/News/Sport recall" in page
-    assert "Labels: Of unstated origin." in page
+def test_the_first_releases_recordings_get_reports(empty_catalog):
+    released = copy_released(empty_catalog)
+    for names in (["full"], ["half"], ["imported"]):
+        assert released.api.stats(*names).headline in words(report(released, *names))
+    text = words(report(released, "half", "half-weak"))
+    assert released.api.compare("half", "half-weak").headline in text
+    assert "Gap in accuracy" not in text
+
+
+def test_long_names_drop_only_what_they_share():
+    siblings = short_names(sweep.RUNS[:4])
+    assert list(siblings.labels.values()) == ["seed-1", "seed-2", "seed-3", "seed-4"]
+    assert siblings.pattern == "topics-roberta-lr00-\u2026-finetuned"
+    assert short_names(["large", "large-again"]).labels["large-again"] == "large-again"
+
+
+@given(st.sets(st.lists(st.sampled_from(["a", "1", "-", "roberta-large"])).map("".join)))
+def test_short_names_stay_distinct_and_fill_their_pattern(names):
+    labels, pattern = short_names(sorted(names))
+    assert len(set(labels.values())) == len(names)
+    for name, label in labels.items():
+        assert (pattern or "\u2026").replace("\u2026", label) == name
+
+
+@given(st.lists(st.floats(-1, 1) | st.floats(0, 10**6), min_size=1))
+def test_an_axis_holds_every_value_in_a_few_steps(values):
+    axis = charts.axis("", values, str)
+    assert 2 <= len(axis.ticks) <= 8
+    assert all(0 <= axis.place(value) <= 100 for value in values)

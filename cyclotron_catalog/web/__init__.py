@@ -1,1 +1,1 @@
-"""The report and the panel: one set of templates and charts over the Python API. Needs the extra [web]."""
+"""Reports and the panel. Only this package may import Flask and Jinja, the extra [web]."""

@@ -1,198 +1,198 @@
-"""The plots, as SVG. Series differ in marker and line as well as in colour, and the colours are Okabe and Ito's."""
+"""The geometry of the plots, which `charts.html` draws.
 
-import io
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from itertools import cycle
-from typing import TYPE_CHECKING, Any
+Every place is a percentage of its axis, and all text is the page's own. So a plot fits any width,
+on a phone or on paper, and its words keep their size.
+"""
 
-from cyclotron_catalog.analysis.compare import Entry, Pair
-from cyclotron_catalog.analysis.stats import SideStats, Stats
-from cyclotron_catalog.domain.statistics import wilson
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+COLOURS = 7
+"""How many series `results.css` can tell apart. Each has its own colour and its own dashes."""
 
-Drawing = Callable[["Axes"], None]
-
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_GREY = "#666666"
-_MARKED_POINTS = 30
-_STYLE: Any = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "cyclotron",  # the same chart gives the same bytes
-    "text.parse_math": False,
-    "font.size": 11,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "grid.color": "#e8e8e8",
-    "legend.frameon": False,
-    "legend.fontsize": 10,
-}
-_drawing = threading.Lock()  # matplotlib's settings are global
+_MOST_STEPS = 5
+_MOST_DOTS = 30
+_FINEST_STEP = 1e-6
 
 
-def svg(draw: Drawing) -> bytes:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
+class Axis(NamedTuple):
+    """A scale from `low` to `high`, with round values marked on it."""
 
-    with _drawing, rc_context(_STYLE):
-        figure = Figure(figsize=(5.6, 3.9), layout="constrained")
-        axes = figure.subplots()
-        draw(axes)
-        if axes.get_legend_handles_labels()[0]:
-            figure.legend(loc="outside lower center", ncols=2)
-        figure.savefig(
-            buffer := io.BytesIO(), format="svg", metadata=dict.fromkeys(["Date", "Creator"])
-        )
-    return buffer.getvalue()
+    title: str
+    low: float
+    high: float
+    ticks: dict[float, str]
 
+    def place(self, value: float) -> float:
+        """How far along the axis a value lies, in percent."""
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
 
-def _styles() -> Iterator[dict[str, Any]]:
-    return (
-        {"color": colour, "marker": marker, "linestyle": line}
-        for colour, marker, line in zip(
-            cycle(COLOURS), cycle("osD^vP"), cycle(["-", "--", "-."]), strict=False
-        )
-    )
+    def drop(self, value: float) -> float:
+        """How far below the top of an upright axis a value lies, in percent."""
+        return round(100 - self.place(value), 2)
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= 24 else f"{name[:11]}\u2026{name[-12:]}"
+def axis(title: str, values: Iterable[float], write: Callable[[float], str]) -> Axis:
+    """The shortest axis with round ends that holds all the values. `write` labels a tick."""
+    known = list(values)
+    low = min(known)
+    high = max(known)
+    step = _round_step((high - low) or abs(high) / 10 or 0.1)
+    first = math.floor(round(low / step, 6))
+    last = math.ceil(round(high / step, 6))
+    if first == last and first > 0:
+        first -= 1
+    elif first == last:
+        last += 1
+    ticks = [round(number * step, 9) for number in range(first, last + 1)]
+    return Axis(title, ticks[0], ticks[-1], {tick: write(tick) for tick in ticks})
 
 
-def _curve(
-    axes: "Axes", windows: Sequence[dict[str, Any]], key: str, *, intervals: bool, **style: Any
-) -> None:
-    known = [window for window in windows if window[key] is not None and 0 <= window[key] <= 1]
-    if not known:
-        return
-    middles, values = (
-        [(w["first_cycle"] + w["last_cycle"]) / 2 for w in known],
-        [100 * w[key] for w in known],
-    )
-    axes.plot(middles, values, markersize=6 if len(known) <= _MARKED_POINTS else 0, **style)
-    if intervals:
-        sizes = [max(1, w["last_cycle"] - w["first_cycle"] + 1) for w in known]
-        bounds = [wilson(round(w[key] * n), n) for w, n in zip(known, sizes, strict=True)]
-        low, high = ([100 * bound[end] for bound in bounds] for end in (0, 1))
-        shade = axes.fill_between if len(known) > 1 else axes.vlines
-        shade(
-            middles,
-            low,
-            high,
-            color=style["color"],
-            alpha=0.15,
-            linewidth=0 if len(known) > 1 else 12,
-        )
-    axes.set(xlabel="Cycle", ylabel="Accuracy in the window (%)")
+def cycle_axis(first: int, last: int) -> Axis:
+    """An axis that spans just these cycles."""
+    step = max(1, round(_round_step(last - first + 1)))
+    ticks = range(math.ceil((first - 1) / step) * step, last + 1, step)
+    return Axis("Cycle", first - 1, last, {tick: f"{tick:,}" for tick in ticks})
 
 
-def learning(stats: Stats) -> Drawing:
-    def draw(axes: "Axes") -> None:
-        for (name, key), style in zip(
-            {"final": "accuracy", "raw": "raw_accuracy"}.items(), _styles(), strict=False
-        ):
-            _curve(axes, stats.windows, key, intervals=True, label=name, **style)
-        baseline = {"color": _GREY, "linestyle": ":", "marker": ".", "label": "majority baseline"}
-        _curve(axes, stats.windows, "majority_baseline", intervals=False, **baseline)
-        if changes := stats.rubric_changes:
-            along_the_axis: dict[str, Any] = {
-                "transform": axes.get_xaxis_transform(),
-                "clip_on": False,
-            }
-            axes.plot(
-                changes,
-                [0.02] * len(changes),
-                "k^",
-                markersize=5,
-                label="rubric changed",
-                **along_the_axis,
-            )
-        axes.set_xlim(stats.cycles[0] - 1, stats.cycles[1])
-
-    return draw
+def as_percent(fraction: float) -> str:
+    return f"{fraction * 100:g}%"
 
 
-def reliability(sides: dict[str, SideStats]) -> Drawing:
-    def draw(axes: "Axes") -> None:
-        lowest = 100.0
-        for (name, side), style in zip(sides.items(), _styles(), strict=False):
-            bins = [b for b in side.calibration.bins if b.n] if side.calibration else []
-            promised, got = (
-                [100 * (b.confidence or 0) for b in bins],
-                [100 * (b.accuracy or 0) for b in bins],
-            )
-            bounds = [wilson(round((b.accuracy or 0) * b.n), b.n) for b in bins]
-            axes.plot(promised, got, label=name, **style)
-            low, high = ([100 * bound[end] for bound in bounds] for end in (0, 1))
-            axes.vlines(promised, low, high, color=style["color"], alpha=0.4)
-            lowest = min([lowest, *promised])
-        axes.plot([0, 100], [0, 100], color=_GREY, linestyle=":", label="perfectly calibrated")
-        axes.set(
-            xlabel="Confidence (%)",
-            ylabel="Share right (%)",
-            xlim=(max(0, lowest - 5), 101),
-            ylim=(0, 102),
-        )
-
-    return draw
+def as_points(difference: float) -> str:
+    return f"{difference * 100:+g}" if difference else "0"
 
 
-def overlaid(entries: Sequence[Entry]) -> Drawing:
-    def draw(axes: "Axes") -> None:
-        for entry, style in zip(entries, _styles(), strict=False):
-            _curve(
-                axes,
-                entry.windows,
-                "accuracy",
-                intervals=len(entries) == 2,
-                label=_short(entry.id),
-                **style,
-            )
-
-    return draw
+def _round_step(span: float) -> float:
+    """The smallest of 1, 2 or 5 times a power of ten that crosses `span` in a few steps."""
+    least = max(span / _MOST_STEPS, _FINEST_STEP)
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * times for times in (1, 2, 5, 10) if power * times >= least * 0.999)
 
 
-def differences(pairs: Sequence[Pair]) -> Drawing:
-    def draw(axes: "Axes") -> None:
-        for row, pair in enumerate(pairs):
-            axes.plot([100 * (pair.final.difference or 0)], [row], "o", color=COLOURS[0])
-            axes.plot(
-                [100 * end for end in pair.final.interval or ()], [row, row], "|-", color=COLOURS[0]
-            )
-        axes.axvline(0, color=_GREY, linestyle=":")
-        joint = " \u2212\n" if len(pairs) <= 8 else " \u2212 "
-        names = [
-            _short(pair.a) + joint + _short(pair.b) + "*" * bool(pair.left_out) for pair in pairs
-        ]
-        axes.set_yticks(range(len(pairs)), names, fontsize=10 if len(pairs) <= 6 else 7)
-        axes.set(
-            xlabel="Difference in accuracy (points)", ylabel="Pair", ylim=(len(pairs) - 0.5, -0.5)
-        )
+class Estimate(NamedTuple):
+    """A row of an `IntervalPlot`."""
 
-    return draw
+    name: str
+    value: float | None
+    interval: Sequence[float] | None
+    figure: str
+    """The value, as it is written beside the row."""
+    range_figure: str = ""
+    note: str = ""
+    rank: int | None = None
+    runs: Sequence[float] = ()
+    """The single values behind a mean."""
+    stressed: bool = False
 
 
-def accuracy_against_cost(entries: Sequence[Entry]) -> Drawing:
-    def draw(axes: "Axes") -> None:
-        for position, (entry, style) in enumerate(zip(entries, _styles(), strict=False)):
-            if entry.accuracy and entry.accuracy.value is not None and entry.usd_total is not None:
-                name = _short(entry.id) + " (estimate)" * entry.cost_estimated
-                style |= (
-                    {"label": name} if position < len(COLOURS) else {"color": _GREY, "marker": "."}
-                )
-                style |= {
-                    "linestyle": "",
-                    "markersize": 8,
-                    "fillstyle": "none" if entry.cost_estimated else "full",
-                }
-                axes.plot([entry.usd_total], [100 * entry.accuracy.value], **style)
-                low, high = entry.accuracy.interval or (0, 0)
-                axes.vlines(entry.usd_total, 100 * low, 100 * high, color=style["color"], alpha=0.4)
-        axes.set(xlabel="Cost of the run (US dollars)", ylabel="Accuracy on every story (%)")
-        axes.set_xlim(0, 1.1 * max(entry.usd_total or 0 for entry in entries) or 1)
+class IntervalPlot(NamedTuple):
+    """Estimates with their intervals, one to a row, on one scale."""
 
-    return draw
+    caption: str
+    scale: Axis
+    rows: Sequence[Estimate]
+    reference: float | None
+
+
+def interval_plot(
+    caption: str,
+    title: str,
+    rows: Sequence[Estimate],
+    write: Callable[[float], str] = as_percent,
+    reference: float | None = None,
+) -> IntervalPlot:
+    """Put the rows on a scale that holds them all, and the `reference` line if there is one."""
+    values = [reference]
+    for row in rows:
+        values += [row.value, *(row.interval or ()), *row.runs]
+    known = [value for value in values if value is not None]
+    return IntervalPlot(caption, axis(title, known or [0, 1], write), rows, reference)
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    spread: Sequence[float] | None = None
+    """The lowest and highest y of the band or whisker."""
+
+
+class Series(NamedTuple):
+    """A line of a `LinePlot`, or a lone point."""
+
+    name: str
+    """Its entry in the legend. A series without a name has none."""
+    points: Sequence[Point]
+    colour: int | None
+    """From 0 up to `COLOURS`. None is grey."""
+    whiskers: bool = False
+    """Draw each point's spread as a whisker, and not as a band."""
+    guide: bool = False
+    """A dotted line to judge the others by."""
+    tag: str = ""
+    """What is written beside its points."""
+
+    @property
+    def dotted(self) -> bool:
+        """Whether each point gets a dot."""
+        return len(self.points) == 1 or (not self.guide and len(self.points) <= _MOST_DOTS)
+
+
+class LinePlot(NamedTuple):
+    """Series on two axes."""
+
+    title: str
+    caption: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    marks: Sequence[float] = ()
+    """Places along x that are flagged, with `marks_name` in the legend."""
+    marks_name: str = ""
+
+    def line(self, series: Series) -> str:
+        """The series as the points of an SVG polyline."""
+        return self._joined((point.x, point.y) for point in series.points)
+
+    def band(self, series: Series) -> str:
+        """The series' spread as the points of an SVG polygon."""
+        tops = [(point.x, point.spread[1]) for point in series.points if point.spread]
+        bottoms = [(point.x, point.spread[0]) for point in series.points if point.spread]
+        return self._joined([*tops, *reversed(bottoms)])
+
+    def _joined(self, points: Iterable[tuple[float, float]]) -> str:
+        return " ".join(f"{self.x.place(x):g},{self.y.drop(y):g}" for x, y in points)
+
+
+def share_axis(title: str, series: Iterable[Series]) -> Axis:
+    """An axis in percent that holds the y of every point, and its spread."""
+    values = []
+    for own in series:
+        for point in own.points:
+            values += [point.y, *(point.spread or ())]
+    return axis(title, values, as_percent)
+
+
+class MatrixCell(NamedTuple):
+    """The stories of one gold label that got one answer."""
+
+    stories: int
+    share: float
+    """Of the gold label's stories."""
+
+    @property
+    def shade(self) -> float:
+        """How dark to draw it. The square root keeps a rare mistake visible."""
+        return round(math.sqrt(self.share), 2)
+
+
+class Matrix(NamedTuple):
+    """A confusion matrix: a row for each gold label, and a column for each answer."""
+
+    title: str
+    caption: str
+    golds: Sequence[str]
+    answers: Sequence[str]
+    cells: dict[tuple[int, int], MatrixCell]
+    """By row and column. An empty cell is left out."""

@@ -1,16 +1,18 @@
-"""What every route shares: the catalog, its warnings, and the way to refuse a form."""
+"""What every route shares: the catalog, the address, warnings, and the way to refuse a form."""
 
-from flask import current_app, flash, g, has_request_context, redirect
+from flask import current_app, flash, g, has_request_context, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.errors import (
     BusyError,
     CatalogError,
+    InputError,
     NotFoundError,
     RefusedError,
     StorageError,
 )
+from cyclotron_catalog.index.access import Index
 
 TRIGGER = "api"
 _LONGEST_MESSAGE = 2000  # it travels in a cookie, which holds 4,096 bytes
@@ -19,6 +21,36 @@ _LONGEST_MESSAGE = 2000  # it travels in a cookie, which holds 4,096 bytes
 def catalog() -> Catalog:
     opened: Catalog = current_app.extensions["catalog"]
     return opened
+
+
+def index() -> Index:
+    """The catalog's index, for the queries that only the panel makes."""
+    return catalog()._index
+
+
+def given(name: str) -> str | None:
+    """A field of the address, or None if it is absent or blank."""
+    return request.args.get(name, "").strip() or None
+
+
+def all_given(name: str) -> list[str]:
+    """Each value of a repeated field of the address, once, without the blank ones."""
+    values = (value.strip() for value in request.args.getlist(name))
+    return list(dict.fromkeys(filter(None, values)))
+
+
+def given_number(name: str) -> float | None:
+    """A field of the address that must be a number."""
+    text = given(name)
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        raise InputError(f"`{name}=` must be a number, not {text!r}") from None
+
+
+def page_of(id: str) -> str:
+    """The address of a recording's page."""
+    return url_for("recordings.recording", id=id)
 
 
 def warnings() -> dict[str, None]:

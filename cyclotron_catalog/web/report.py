@@ -1,52 +1,38 @@
-"""One self-contained page: no script, and nothing to fetch."""
+"""A report: one self-contained page, with no script and nothing to fetch."""
 
-import base64
 import os
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader
 
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.errors import RefusedError, StorageError
 from cyclotron_catalog.store.files import StrPath
-from cyclotron_catalog.web import charts
-from cyclotron_catalog.web.articles import Chart, about
-from cyclotron_catalog.web.wording import worded
+from cyclotron_catalog.web import templating
+from cyclotron_catalog.web.articles.article import Article
+from cyclotron_catalog.web.glossary import Glossary
+from cyclotron_catalog.web.sharing import shared_article
 
-TEMPLATE_OPTIONS: dict[str, Any] = {
-    "undefined": StrictUndefined,
-    "trim_blocks": True,
-    "lstrip_blocks": True,
-}
+_PACKAGE = "cyclotron_catalog.web"
+_STYLE_SHEETS = ("style.css", "results.css")
 
-
-def render_report(catalog: Catalog, *ids: str, **options: Any) -> str:
-    """The HTML of a report on one recording or on several. `options` are those of `Catalog.compare`."""
-
-    def embedded(chart: Chart) -> str:
-        return "data:image/svg+xml;base64," + base64.b64encode(charts.svg(chart.draw)).decode()
-
-    templates = Environment(
-        loader=PackageLoader(__package__ or ""), autoescape=True, **TEMPLATE_OPTIONS
-    )
-    templates.filters["worded"] = worded
-    style = files(__package__).joinpath("static/style.css").read_text("utf-8")
-    return templates.get_template("report.html").render(
-        article=about(catalog, *ids, **options), src=embedded, style=style
-    )
+_templates = Environment(loader=PackageLoader(_PACKAGE), autoescape=True)
+templating.prepare(_templates)
 
 
-def write_report(catalog: Catalog, *ids: str, output: StrPath, **options: Any) -> None:
-    """Write the report to `output`. A failure leaves an earlier file of that name as it was."""
+def write_report(catalog: Catalog, *names: str, output: StrPath, **options: Any) -> None:
+    """Write a report to `output`. A failure leaves an earlier file of that name as it was.
+
+    One recording is described, and several are compared, with the options of `Catalog.compare`.
+    With `arms=True` the report is a table of arms, and takes the options of `Catalog.replicates`.
+    """
     path = Path(os.path.expanduser(output))
     if path.suffix.lower() not in (".html", ".htm"):
         raise RefusedError(f"{path} must end in .html, so that a slip cannot overwrite data")
-    page, staged = (
-        render_report(catalog, *ids, **options),
-        path.with_name(f".{path.name}.{os.getpid()}"),
-    )
+    page = render(shared_article(catalog, *names, **options))
+    staged = path.with_name(f".report-{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -56,3 +42,11 @@ def write_report(catalog: Catalog, *ids: str, output: StrPath, **options: Any) -
             staged.unlink(missing_ok=True)
     except OSError as error:
         raise StorageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def render(article: Article) -> str:
+    """The HTML of a report, for an article that `shared_article` has cleared."""
+    static = files(_PACKAGE) / "static"
+    style = "".join((static / name).read_text("utf-8") for name in _STYLE_SHEETS)
+    template = _templates.get_template("report.html")
+    return template.render(article=article, glossary=Glossary(), style=style)

@@ -14,9 +14,17 @@ from werkzeug.exceptions import HTTPException
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.errors import BusyError, CatalogError
 from cyclotron_catalog.store.files import StrPath
-from cyclotron_catalog.web import api, context, recordings, reviews, sql, workers
-from cyclotron_catalog.web.report import TEMPLATE_OPTIONS
-from cyclotron_catalog.web.wording import worded
+from cyclotron_catalog.web import (
+    api,
+    context,
+    listing,
+    recordings,
+    results,
+    reviews,
+    sql,
+    templating,
+    workers,
+)
 
 ADDRESS = "127.0.0.1"
 _MAX_BODY_BYTES = 2**20  # a route that takes a file raises its own limit, up to waitress's 1 GiB
@@ -42,16 +50,17 @@ _HEADERS = {
 def create_app(path: StrPath | None = None, **options: Any) -> Flask:
     """The panel for the catalog at `path`. `options` are those of `Catalog`."""
     app = Flask(__name__)
-    app.jinja_options = TEMPLATE_OPTIONS
+    templating.prepare(app.jinja_env)
     app.config["MAX_CONTENT_LENGTH"] = _MAX_BODY_BYTES
     app.config["SESSION_COOKIE_NAME"] = "cyclotron_catalog"
     app.config["SESSION_COOKIE_SAMESITE"] = "Strict"
     app.secret_key = secrets.token_bytes()  # signs the message that a form leaves for the next page
-    app.add_template_filter(worded)
     app.extensions["catalog"] = Catalog(path, warn=context.warn, **options)
-    app.add_template_global(context.warnings)
-    for blueprint in (recordings.pages, sql.pages, workers.pages, reviews.pages, api.routes):
-        app.register_blueprint(blueprint)
+    for helper in (context.warnings, context.given, context.all_given, context.page_of):
+        app.add_template_global(helper)
+    for module in (listing, recordings, results, sql, workers, reviews):
+        app.register_blueprint(module.pages)
+    app.register_blueprint(api.routes)
     app.before_request(_refuse_strangers)
     app.after_request(_harden)
     app.register_error_handler(

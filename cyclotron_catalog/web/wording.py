@@ -10,6 +10,9 @@ _CONTROLS = {
     "vary": "The experiment varies",
     "disclose_labels": "Publish, and disclose the labels",
     "since": "Created since",
+    "by": "Arms by",
+    "time_limit_s": "Time limit",
+    "featured": "Feature",
     "sample": "Stories to sample",
     "refit": "Also redo",
 }

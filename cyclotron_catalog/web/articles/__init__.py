@@ -1,0 +1,1 @@
+"""What a page says about a result. The panel and reports show the same articles."""

@@ -1,0 +1,133 @@
+"""The article on a comparison of recordings."""
+
+from collections.abc import Iterator
+
+from cyclotron_catalog.analysis.comparison import Comparison, Disagreement, Pair
+from cyclotron_catalog.domain.names import UNSTATED_ORIGIN
+from cyclotron_catalog.presentation import blocks as say
+from cyclotron_catalog.presentation import comparison as words
+from cyclotron_catalog.presentation import pairs
+from cyclotron_catalog.presentation.blocks import Table
+from cyclotron_catalog.web.articles import comparison_plots as plots
+from cyclotron_catalog.web.articles.article import (
+    Article,
+    Part,
+    Section,
+    file_name,
+    first_of,
+    some_of,
+    title_of,
+)
+from cyclotron_catalog.web.short_names import ShortNames, short_names
+
+DISAGREEMENTS = 50
+"""How many disagreements are listed, unless a number is asked for."""
+
+_MOST_PAIRS = 200
+_MOST_NAMED = 4
+_LONGEST_VALUE = 200
+
+
+def about_comparison(result: Comparison) -> Article:
+    """Lay out the conclusion and the plots, and fold the tables."""
+    ids = [entry.id for entry in words.by_rank(result)]
+    names = short_names(ids)
+    sections = [
+        Section("Ranking", [plots.ranking(result)]),
+        Section(f"Against {names.labels[result.reference]}", list(plots.gaps(result))),
+        Section("Slices", list(pairs.slices(result))),
+        plots.learning_and_cost(result, names),
+        Section("Scores", list(words.figures(result)), folded=True),
+        Section("Paired tests", list(_tests(result, ids)), folded=True),
+        Section("Disagreements", list(_disagreements(result, names)), folded=True),
+        Section("Setups", [*_differences(result, names), _sources(result)], folded=True),
+    ]
+    return Article(
+        title=title_of(ids, "recordings"),
+        headline=result.headline,
+        sections=sections,
+        file_name=file_name(ids, "recordings", result.cycles),
+        cautions=list(words.cautions(result)),
+        remarks=[*_varied(result, names), *result.advice],
+        names=names,
+        ids=ids,
+    )
+
+
+def _varied(result: Comparison, names: ShortNames) -> Iterator[str]:
+    """Say what the experiment varies, which is each difference that is no confound."""
+    for setting, values in result.differences.items():
+        if setting not in result.confounds:
+            held = list(dict.fromkeys(map(_value, values.values())))
+            ordered = [_value(values[id]) for id in names.labels]
+            shown = " against ".join(ordered) if len(ordered) == 2 else some_of(held, _MOST_NAMED)
+            yield f"What varies: {setting} ({shown})."
+
+
+def _tests(result: Comparison, ids: list[str]) -> Iterator[Part]:
+    """The pairs in order of rank, so that first against second comes first."""
+    places = {id: place for place, id in enumerate(ids)}
+    ordered: list[Pair] = []
+    for id in ids:
+        own = [pair for pair in result.pairs_of(id) if places[pair.b] > places[id]]
+        ordered += sorted(own, key=lambda pair: places[pair.b])
+    if len(ordered) > _MOST_PAIRS:
+        yield f"{first_of(_MOST_PAIRS, len(ordered), 'pairs')}, in order of rank."
+    yield from pairs.tests(result._replace(pairs=ordered[:_MOST_PAIRS]))
+
+
+def _disagreements(result: Comparison, names: ShortNames) -> Iterator[Part]:
+    stories = result.disagreements
+    if not stories:
+        return
+    ids = list(names.labels)
+    headings = ["story", "title", "gold", *(ids if len(ids) == 2 else ["answers"])]
+    rows = []
+    for story in stories:
+        answers = [say.text(story.answers.get(id)) for id in ids]
+        if len(ids) > 2:
+            answers = [_camps(story, names)]
+        rows.append([story.story_id, say.text(story.title), say.text(story.gold), *answers])
+    if not any(story.title for story in stories):
+        for row in [headings, *rows]:
+            del row[1]
+    shown = first_of(len(stories), len(stories), "stories")
+    yield Table(f"{shown} on which the final decisions differ", headings, rows, "<")
+    if any(story.gold is None for story in stories):
+        yield "A dash under gold stands for a label that was never revealed."
+
+
+def _camps(story: Disagreement, names: ShortNames) -> str:
+    """Say which recordings gave each answer, the commonest answer first."""
+    camps: dict[str, list[str]] = {}
+    for id, label in names.labels.items():
+        if id in story.answers:
+            camps.setdefault(story.answers[id] or "(abstained)", []).append(label)
+    ordered = sorted(camps.items(), key=lambda camp: -len(camp[1]))
+    return "\n".join(f"{answer}: {some_of(labels, _MOST_NAMED)}" for answer, labels in ordered)
+
+
+def _differences(result: Comparison, names: ShortNames) -> Iterator[Table]:
+    rows = []
+    for setting, values in result.differences.items():
+        holders: dict[str, list[str]] = {}
+        for id, label in names.labels.items():
+            holders.setdefault(_value(values[id]), []).append(label)
+        rows += [[setting, value, ", ".join(labels)] for value, labels in holders.items()]
+    if rows:
+        yield Table("What differs", ["setting", "value", "recordings"], rows, "<")
+
+
+def _sources(result: Comparison) -> Table:
+    rows = [
+        [entry.id, say.text(entry.title), entry.label_provenance or UNSTATED_ORIGIN]
+        for entry in words.by_rank(result)
+    ]
+    return Table("Titles and labels", ["recording", "title", "labels"], rows, "<")
+
+
+def _value(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_value(item)}" for key, item in value.items())
+    text = "none" if value in (None, "") else say.text(value)
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}\u2026"
