@@ -206,7 +206,7 @@ def _check_strays(
     if not (labelling.actual and strays):
         return
     if not (options.exact_labels or options.relabel):
-        names = _respelled(strays, labelling) or _renumbered(labelling)
+        names = _renumbered(labelling) or _respelled(strays, labelling)
         problem = "may be the gold labels under other names"
         if not names and len(strays) == len(labelling.predicted) > 1:
             names = _by_agreement(labelling.golds, answers)
@@ -243,8 +243,10 @@ def _renumbered(labelling: Labelling) -> dict[str, str]:
     actual = in_order(labelling.actual)
     if len(actual) < 2 or len(predicted) != len(actual):
         return {}
-    counted = [[str(n + start) for n in range(len(actual))] for start in (0, 1)]
-    if predicted in [*counted, ["-1", "1"]] and actual in [*counted, ["-1", "1"], ["-1", "0", "1"]]:
+    countings = [[str(n + start) for n in range(len(actual))] for start in (-1, 0, 1)]
+    countings.append(["-1", "1"])
+    numbers = [label.casefold().removeprefix("label_") for label in predicted]
+    if numbers in countings and actual in countings:
         return dict(zip(predicted, actual, strict=True))
     return {}
 
