@@ -90,14 +90,18 @@ def test_no_clear_difference_says_what_the_stories_could_have_shown(empty_catalo
     close = empty_catalog.api.compare("x", "z")
     assert close.winner is None
     assert close.headline.startswith("No clear difference in accuracy: x 95.0%, z 91.4%")
-    assert close.headline.endswith("6.5 points, and it would take about 890 to settle the one seen.")
+    assert close.headline.endswith(
+        "6.5 points, and it would take about 890 to settle the one seen."
+    )
     assert "No clear winner" in empty_catalog.api.compare("x", "y", "z").headline
 
 
 def test_a_learning_run_scores_higher_and_the_advice_tests_its_setup(five_runs):
     result = five_runs.api.compare("strong", "weak")
     assert (result.winner, result.pairs[0].final.conclusion) == (None, "strong scored higher")
-    printed = five_runs.ok("compare", "half-strong", "weak", "--vary", "review-policy", "--cycles=71:")
+    printed = five_runs.ok(
+        "compare", "half-strong", "weak", "--vary", "review-policy", "--cycles=71:"
+    )
     assert "is better" not in printed
     command = shlex.split(printed.splitlines()[-1].strip("`"))
     assert command[0] == "replicates"
@@ -206,7 +210,9 @@ def test_many_recordings_are_ranked_and_their_tests_corrected(five_runs):
         uncorrected = [test.p for test in tests]
         assert [test.p_holm for test in tests] == holm(uncorrected) != uncorrected
     asked = ["compare", "--benchmark", benchmark]
-    rows = csv.DictReader(five_runs.ok(*asked, "--baseline", "weak", "--format", "csv").splitlines())
+    rows = csv.DictReader(
+        five_runs.ok(*asked, "--baseline", "weak", "--format", "csv").splitlines()
+    )
     pairs = [(row["a"], row["b"]) for row in rows if row["side"] == "final"]
     assert pairs == [("middling", "weak"), ("strong", "weak")]
     assert "**Each against strong" in five_runs.ok(*asked, "--format", "md")

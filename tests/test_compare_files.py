@@ -68,7 +68,9 @@ def test_a_file_gets_the_figures_of_its_import(empty_catalog):
 
 def test_files_pair_by_id_in_any_order_and_spelling():
     write("a.csv", "id,gold,label", [(1, "Yes", "Yes"), (2, "No", "Yes"), (3, "No", "No")])
-    write("b.csv", "id,gold,label", [("3.0", "no", "yes"), ("1.0", "yes", "yes"), ("2.0", "no", "no")])
+    write(
+        "b.csv", "id,gold,label", [("3.0", "no", "yes"), ("1.0", "yes", "yes"), ("2.0", "no", "no")]
+    )
     result = compare(None, "a.csv", "b.csv", disagreements=9)
     test = result.pairs[0].final
     assert (test.scored, test.only_a, test.only_b, test.differ) == (3, 1, 1, 2)
