@@ -91,7 +91,7 @@ def test_no_clear_difference_says_what_the_stories_could_have_shown(empty_catalo
     assert close.winner is None
     assert close.headline.startswith("No clear difference in accuracy: x 95.0%, z 91.4%")
     assert close.headline.endswith(
-        "6.5 points, and it would take about 890 to settle the one seen."
+        "6.6 points, and it would take about 890 to settle the one seen."
     )
     assert "No clear winner" in empty_catalog.api.compare("x", "y", "z").headline
 
@@ -111,7 +111,8 @@ def test_a_learning_run_scores_higher_and_the_advice_tests_its_setup(five_runs):
 
 
 def test_two_runs_of_one_setup_are_said_to_be_so(five_runs):
-    five_runs.add("again", five_runs.write_run("again", count=140, skill=0.4, seed=7))
+    protocol = {"decision_model": "synthetic-weak"}
+    five_runs.add("again", five_runs.write_run("again", count=140, seed=7, protocol=protocol))
     result = five_runs.api.compare("weak", "again")
     assert "runs of one setup" in result.headline
     assert (result.winner, result.advice) == (None, [])
@@ -166,7 +167,7 @@ def test_different_benchmarks_need_vary_or_force(five_runs):
 
 
 def test_a_difference_outside_the_fingerprint_is_a_confound_unless_varied(five_runs):
-    protocol = {"item_fields": ["title", "text"]}
+    protocol = {"item_fields": ["title", "text"], "decision_model": "synthetic-weak"}
     five_runs.add("fuller", five_runs.write_run("fuller", count=140, skill=0.4, protocol=protocol))
     assert five_runs.api.compare("fuller", "weak").confounds == ["item_fields"]
     assert "Possible confound" in five_runs.ok("compare", "fuller", "weak")

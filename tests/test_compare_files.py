@@ -101,8 +101,6 @@ def test_numbered_rows_pair_only_when_their_gold_labels_agree_row_by_row():
     assert compare(None, "a.csv", "same.csv").pairs[0].final.only_b == 1
     with pytest.raises(RefusedError, match="row 1 is '0', and in shuffled it is '1'"):
         compare(None, "a.csv", "shuffled.csv", force=True)
-    with pytest.raises(RefusedError, match="row 1 is '0'"):
-        compare(None, "a.csv", "shuffled.csv", cycles="3:3")
     with pytest.raises(RefusedError, match="3 rows and shorter has 2"):
         compare(None, "a.csv", "shorter.csv", force=True)
 

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,7 +9,7 @@ from cyclotron_catalog.analysis.options import CompareOptions, StatsOptions
 from cyclotron_catalog.analysis.setups import read_setup
 from cyclotron_catalog.analysis.subject import RecordedSubject, Subject
 from cyclotron_catalog.domain.names import is_id
-from cyclotron_catalog.errors import InputError
+from cyclotron_catalog.errors import InputError, issue_warning
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.freshness import DOCUMENTS
@@ -104,10 +103,10 @@ class _Reader:
         reading: Mapping[str, Any],
         warn: Callable[[str], None] | None,
     ) -> None:
-        self.warn = warn or (index.warn if index else warnings.warn)
+        self.warn = warn or (index.warn if index else issue_warning)
         self._index = index
         self._asked = asked
-        self._reading = {name: value for name, value in reading.items() if _is_given(value)}
+        self._reading = _given(reading)
         self._named: _Named = {}
         self._ids: list[str] = []
 
@@ -174,5 +173,14 @@ class _Reader:
                     subject.rename(name if len(held) == 1 else f"{name}:{subject.id}")
 
 
-def _is_given(value: object) -> bool:
-    return value is not None and value is not False and value not in ((), {})
+def _given(reading: Mapping[str, Any]) -> dict[str, Any]:
+    """The options for reading a file that were really given."""
+    given = {}
+    for name, value in reading.items():
+        if value is not None and value is not False and value != ():
+            given[name] = value
+    if given:
+        from cyclotron_catalog.ingest.predictions.options import ReadingOptions
+
+        ReadingOptions(**given)  # raises the usual TypeError for a name that is no option
+    return given

@@ -1,5 +1,6 @@
 """Comparing recordings story by story. The order in which they are named changes only signs."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
 
@@ -73,14 +74,15 @@ def compare_subjects(
         confounds=examination.confounds,
         forced=examination.forced,
         labels_changed=labels_changed,
+        disagreeing=_disagreeing(contestants) if options.disagreements > 0 else None,
         disagreements=_disagreements(subjects, pairing, contestants, options.disagreements),
-        read_as=list(dict.fromkeys(line for subject in subjects for line in subject.read_as)),
+        read_as=[line for subject in subjects for line in subject.read_as],
         advice=advice.upgrading(subjects) + advice.testing_setups(groups, examination, options),
     )
     if options.slice is not None:
         field, slices = _sliced(result, subjects, pairing, contestants, options.slice)
         result = result._replace(slice=field, slices=slices)
-    return result._replace(headline=headline(result, one_setup=len(groups) == 1))
+    return result._replace(headline=headline(result))
 
 
 def _check_gate(subjects: int, options: CompareOptions) -> None:
@@ -157,7 +159,7 @@ def _leader(entries: Sequence[Entry], pairs: Sequence[Pair]) -> str | None:
 
 
 def _beats_all(leader: str | None, pairs: Sequence[Pair], recordings: int) -> bool:
-    return sum(pair.ahead == leader for pair in pairs) == recordings - 1
+    return leader is not None and sum(pair.ahead == leader for pair in pairs) == recordings - 1
 
 
 def _sliced(
@@ -180,6 +182,15 @@ def _sliced(
     return field, slice_differences(shown, values, metric, verb, len(result.pairs))
 
 
+def _differ(answers: Sequence[str | None]) -> bool:
+    return len({*answers} - {UNDECIDED}) > 1
+
+
+def _disagreeing(contestants: Sequence[Contestant]) -> int:
+    counts = Counter(zip(*(one.final for one in contestants), strict=True))
+    return sum(stories for answers, stories in counts.items() if _differ(answers))
+
+
 def _disagreements(
     subjects: Sequence[Subject], pairing: Pairing, contestants: Sequence[Contestant], most: int
 ) -> list[Disagreement]:
@@ -187,7 +198,7 @@ def _disagreements(
     if most <= 0:
         return []
     answers = enumerate(zip(*(one.final for one in contestants), strict=True))
-    differing = (place for place, given in answers if len({*given} - {UNDECIDED}) > 1)
+    differing = (place for place, given in answers if _differ(given))
     found = {}
     for place in islice(differing, most):
         given = {one.id: one.final[place] for one in contestants if one.final[place] != UNDECIDED}

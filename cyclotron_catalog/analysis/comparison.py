@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from cyclotron_catalog.analysis import showing
 from cyclotron_catalog.analysis.examination import Differences
 from cyclotron_catalog.analysis.subject import WindowScores
 from cyclotron_catalog.domain.gate import Gate
@@ -41,6 +42,8 @@ class Entry(NamedTuple):
     usd_total: float | None
     cost_estimated: bool
     replicate_of: str | None
+    setup: int = 0
+    """A number that the recordings of one setup share."""
     runs: int = 1
     """The runs of its setup among those compared."""
     setup_score: float | None = None
@@ -159,6 +162,8 @@ class Comparison(NamedTuple):
     """What would have been refused."""
     labels_changed: int | None
     """The gold labels that a corrected corpus changed."""
+    disagreeing: int | None
+    """All the stories on which the final decisions differ, if any were to be listed."""
     disagreements: list[Disagreement]
     read_as: list[str]
     """For each file, which of its columns were taken for what."""
@@ -190,3 +195,12 @@ class Comparison(NamedTuple):
                     )
                 )
         return pairs
+
+    def __repr__(self) -> str:
+        return showing.brief(self)
+
+    def __str__(self) -> str:
+        return showing.plain_text(self)
+
+    def _repr_markdown_(self) -> str:
+        return showing.markdown(self)

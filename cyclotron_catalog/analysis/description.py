@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from cyclotron_catalog.analysis import showing
 from cyclotron_catalog.analysis.slices import Slice
 from cyclotron_catalog.analysis.subject import WindowScores
 from cyclotron_catalog.domain.calibration import AutoApprove, Bin, LeastConfident
@@ -96,3 +97,12 @@ class Stats(NamedTuple):
     """For each file, which of its columns were taken for what."""
     advice: list[str]
     """What to run next."""
+
+    def __repr__(self) -> str:
+        return showing.brief(self)
+
+    def __str__(self) -> str:
+        return showing.plain_text(self)
+
+    def _repr_markdown_(self) -> str:
+        return showing.markdown(self)

@@ -9,27 +9,34 @@ from cyclotron_catalog.analysis.options import CompareOptions, Cycles, StatsOpti
 from cyclotron_catalog.analysis.setups import setup_from_document
 from cyclotron_catalog.analysis.subject import Subject
 from cyclotron_catalog.domain.calibration import story_brier
-from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.domain.stories import Story
-from cyclotron_catalog.ingest.predictions.importing import read_models
+from cyclotron_catalog.ingest.predictions.importing import ImportedModel, read_models
 
 
 class FileSubject(Subject):
     """One model's rows of a file that is in no catalog."""
 
-    def __init__(
-        self, document: Document, stories: Collection[Story], cycles: Cycles | str | None
-    ) -> None:
-        super().__init__(setup_from_document(document), len(stories), cycles)
-        self._all_stories = stories
-        self.read_as = [document["source"]["read_as"]]
+    def __init__(self, model: ImportedModel, cycles: Cycles | str | None) -> None:
+        super().__init__(setup_from_document(model.document), len(model.stories), cycles)
+        self._stories = model.stories
 
     def column(self, name: str) -> Iterable[Any]:
-        if name == "confidence":
-            return map(_confidence, self._chosen())
-        if name == "brier":
-            return map(_brier, self._chosen(), repeat(self.labels))
-        return map(attrgetter("id" if name == "story_id" else name), self._chosen())
+        stories = self._stories
+        if name == "story_id":
+            values: Iterable[Any] = stories.ids()
+        elif name == "gold":
+            values = stories.golds
+        elif name == "final_label":
+            values = stories.answers
+        elif name == "revealed":
+            values = map(bool, stories.golds)
+        elif name == "confidence":
+            values = map(_confidence, stories)
+        elif name == "brier":
+            values = map(_brier, stories, repeat(self.labels))
+        else:
+            values = map(attrgetter(name), stories)
+        return islice(values, self.first - 1, self.last)
 
     def field_names(self) -> list[str]:
         return list({name for story in self._chosen() for name in story.fields or ()})
@@ -38,7 +45,7 @@ class FileSubject(Subject):
         return ((story.fields or {}).get(name) for story in self._chosen())
 
     def _chosen(self) -> Iterable[Story]:
-        return islice(self._all_stories, self.first - 1, self.last)
+        return islice(self._stories, self.first - 1, self.last)
 
 
 def file_subjects(
@@ -53,8 +60,11 @@ def file_subjects(
         options["positive_label"] = asked.positive_label
     if asked.slice not in (None, "gold"):
         options["keep_columns"] = [asked.slice]
-    models = read_models(file, warn=warn, **options)
-    return [FileSubject(model.document, model.stories, asked.cycles) for model in models]
+    subjects: list[Subject] = []
+    for model in read_models(file, warn=warn, **options):
+        subjects.append(FileSubject(model, asked.cycles))
+        subjects[-1].read_as = [f"{file}: {model.document['source']['read_as']}"]
+    return subjects
 
 
 def _confidence(story: Story) -> float | None:

@@ -10,9 +10,9 @@ from cyclotron_catalog.domain.planning import POWER_Z, detectable_gap, stories_n
 from cyclotron_catalog.domain.statistics import Z
 
 
-def headline(result: Comparison, *, one_setup: bool) -> str:
-    """Say what the comparison showed. `one_setup` says that all are runs of the same setup."""
-    words = _Headline(result, one_setup)
+def headline(result: Comparison) -> str:
+    """Say what the comparison showed."""
+    words = _Headline(result)
     if result.gate:
         sentences = words.of_gate()
     elif len(result.recordings) == 2:
@@ -31,9 +31,9 @@ def headline(result: Comparison, *, one_setup: bool) -> str:
 class _Headline:
     """The sentences that can be said of one comparison."""
 
-    def __init__(self, result: Comparison, one_setup: bool) -> None:
+    def __init__(self, result: Comparison) -> None:
         self.result = result
-        self.one_setup = one_setup
+        self.one_setup = len({entry.setup for entry in result.recordings}) == 1
         self.metric = Metric(result.metric, result.positive_label).title
         self.verb = SCORED_HIGHER if result.of_runs else IS_BETTER
         self.leader = result.leader or result.reference
@@ -69,13 +69,16 @@ class _Headline:
             claim = f"{self.leader} {self.verb} than each of the other {others} in {self.metric}"
             gap = f"the closest is {rival.b} {self._evidence(rival)}"
             return [f"{claim}, with {score} {self._on(rival)}; {gap}.", self._about_runs()]
-        lead = f"No clear winner in {self.metric}: {self.leader} leads with {score}"
-        ahead = f"is clearly ahead of {behind} of the other {others}, but not"
-        if not behind:
-            ahead = f"is clearly ahead of none of the other {others}, and so not"
-        first = f"{lead} and {ahead} of {rival.b} {self._evidence(rival)}."
-        if rival.balanced:
-            return [first, f"{rival.b} is clearly ahead in balanced accuracy."]
+        standing = "but is not clearly ahead of any other; the closest is"
+        if behind:
+            standing = f"clearly ahead of {behind} of the other {others} but not of"
+        first = (
+            f"No clear winner in {self.metric}: {self.leader} leads with {score} {self._on(rival)}, "
+            f"{standing} {rival.b} {self._evidence(rival)}."
+        )
+        if objectors := [pair for pair in self.pairs if pair.balanced]:
+            objector = self._closest(objectors).b
+            return [first, f"In balanced accuracy, {objector} is clearly ahead of it."]
         if self.one_setup or self._lucky():
             return [first, self._about_runs()]
         return [first, self._power(rival)]
@@ -210,7 +213,8 @@ class _Headline:
         if detectable is not None:
             size = f"{detectable * 100:.{0 if detectable >= 0.0995 else 1}f}"
             shown = f"These stories could have shown a gap of about {size} points"
-        if factor is None:
+        is_chance = self.result.entry(pair.a).setup == self.result.entry(pair.b).setup
+        if factor is None or is_chance:
             return f"{shown}."
         needed = _rounded_up(factor * (pair.shared - pair.left_out))
         about = "about" if len(self.result.pairs) == 1 else "at least"

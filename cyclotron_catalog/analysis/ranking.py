@@ -22,12 +22,13 @@ def ranked(entries: Sequence[Entry], groups: Sequence[Sequence[Setup]]) -> list[
     standings = [_standing(group, by_id) for group in groups]
     scores = [standing.score for standing in standings if standing.score is not None]
     costs_compare = len(groups) > 1 and len({entry.stories for entry in entries}) == 1
-    for group, standing in zip(groups, standings, strict=True):
+    for number, (group, standing) in enumerate(zip(groups, standings, strict=True)):
         rank = None
         if standing.score is not None:
             rank = 1 + sum(score > standing.score for score in scores)
         for setup in group:
             by_id[setup.id] = by_id[setup.id]._replace(
+                setup=number,
                 runs=standing.runs,
                 setup_score=standing.score,
                 rank=rank,

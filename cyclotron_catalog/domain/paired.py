@@ -5,7 +5,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -193,22 +193,3 @@ def _ratio(counts: Sequence[float], terms: Sequence[tuple[int, int]]) -> tuple[f
     denominator = math.fsum(n * bottom for n, (_, bottom) in zip(counts, terms, strict=True))
     value = numerator / denominator
     return value, [(top - value * bottom) / denominator for top, bottom in terms]
-
-
-# The older form, until its callers have moved.
-
-
-def mask(flags: Iterable[bool]) -> int:
-    return int.from_bytes(bytes(flags), "little")
-
-
-def paired_test(
-    names: tuple[str, str], right_a: int, right_b: int, scored: int, differ: int
-) -> PairedTest:
-    triples: Triples = {
-        ("y", "y", "y"): (scored & right_a & right_b).bit_count(),
-        ("y", "y", "n"): (scored & right_a & ~right_b).bit_count(),
-        ("y", "n", "y"): (scored & ~right_a & right_b).bit_count(),
-        ("y", "n", "n"): (scored & ~right_a & ~right_b).bit_count(),
-    }
-    return paired_difference(names, triples)._replace(differ=differ.bit_count())

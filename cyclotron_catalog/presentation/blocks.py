@@ -18,7 +18,6 @@ __all__ = ["MISSING", "decimal", "p_value", "percent", "percent_range", "point_r
 WIDTH = 120
 """The columns that a result should fit in."""
 _PARAGRAPH_WIDTH = 100
-REVEALED_NOTE = ""
 
 
 class Table:
@@ -70,14 +69,12 @@ def text(value: object) -> str:
     return ", ".join(map(text, value)) if isinstance(value, list) else str(value)
 
 
-def rate(
-    counted: tuple[int, int, float | None, Sequence[float] | None] | None, mark: str = ""
-) -> str:
+def rate(counted: tuple[int, int, float | None, Sequence[float] | None] | None) -> str:
     """A `Rate` with its counts and interval."""
     if counted is None or counted[2] is None:
         return MISSING
     k, n, value, interval = counted
-    return f"{percent(value)}{mark} ({k}/{n}, {percent_range(interval)})"
+    return f"{percent(value)} ({k}/{n}, {percent_range(interval)})"
 
 
 def dollars(usd: float | None, estimated: bool = False) -> str:

@@ -11,8 +11,6 @@ from cyclotron_catalog.presentation import blocks as say
 from cyclotron_catalog.presentation.blocks import MISSING, WIDTH, Block, Table
 from cyclotron_catalog.presentation.pairs import slices, tests
 
-__all__ = ["tests"]
-
 _SIDE_BY_SIDE = 6  # with more recordings than this, a column for each is too wide to read
 _MOST_WINDOWS = 50
 _LONGEST_SETTING = 60
@@ -98,11 +96,12 @@ def _ranking_row(result: Comparison, entry: Entry, pair: Pair | None) -> dict[st
         "Holm p": say.p_value(pair.final.p_holm if pair else None),
         "cost": say.dollars(entry.usd_total, entry.cost_estimated),
         "unbeaten": "yes" if entry.unbeaten else MISSING,
-        "verdict": _verdict(result, pair),
+        "verdict": verdict(result, pair),
     }
 
 
-def _verdict(result: Comparison, pair: Pair | None) -> str:
+def verdict(result: Comparison, pair: Pair | None) -> str:
+    """How `b` stands to the reference, which is `a`. With no pair, what the reference is."""
     if pair is None:
         return "baseline" if result.baseline else "leader"
     if pair.balanced:
@@ -225,4 +224,7 @@ def disagreements(result: Comparison) -> Iterator[Block]:
         rows.append([say.text(cell) for cell in row])
     if rows:
         headings = ["story", "gold", *ids, "title"][: len(rows[0])]
-        yield Table("Stories on which the final decisions differ", headings, rows, "<")
+        title = "Stories on which the final decisions differ"
+        if result.disagreeing != len(rows):
+            title += f" (the first {len(rows)} of {result.disagreeing})"
+        yield Table(title, headings, rows, "<")

@@ -130,7 +130,7 @@ def slices(result: Stats, *, details: bool = False) -> Iterator[Table]:
     yield Table(title, [str(result.slice), "accuracy", "p", "Holm p", "verdict"], rows, "<>>><")
 
 
-def confusion(name: str, side: SideStats, _: str = "") -> Table:
+def confusion(name: str, side: SideStats) -> Table:
     """The confusion matrix or, where the labels are too many for one, its commonest mistakes."""
     if len(side.per_class) > _MOST_LABELS:
         mistakes = [cell for cell in side.confusion if cell.gold != cell.answer]
@@ -163,7 +163,7 @@ def reliability(name: str, calibration: Calibration) -> Table:
     return Table(_titled("Reliability", name), ["confidence", "stories", "promised", "got"], rows)
 
 
-def routing(name: str, calibration: Calibration, _: str = "") -> Iterator[Table]:
+def routing(name: str, calibration: Calibration) -> Iterator[Table]:
     """What approving at each threshold gives, and what reviewing the least confident catches."""
     yield from _approval(name, calibration)
     rows = [
@@ -210,7 +210,3 @@ def changes(result: Stats) -> str:
     rubric = say.text(result.rubric_changes) or "none"
     head = say.text(result.head_changes) or "none"
     return f"The rubric changed at cycles: {rubric}\nThe head changed at cycles: {head}"
-
-
-def mark(result: Stats) -> str:
-    return ""
