@@ -107,7 +107,7 @@ class Benchmark(Struct):
     reason: str | None = None
 
 
-class Engine(Struct):
+class EngineBlock(Struct):
     commit: str | None = None
     dirty: bool | None = None
 
@@ -155,7 +155,7 @@ class Recording(Struct):
     results: Results = field(default_factory=Results)
     cost: Cost = field(default_factory=Cost)
     benchmark: Benchmark | None = None
-    engine: Engine | None = None
+    engine: EngineBlock | None = None
     source: Source | None = None
     fixture: str | None = FIXTURE
     fixture_sha256: str | None = None

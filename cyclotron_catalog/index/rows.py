@@ -9,7 +9,7 @@ from sqlalchemy import Table
 
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.recording import Benchmark, Engine, ModelDetail, Source
+from cyclotron_catalog.domain.recording import Benchmark, EngineBlock, ModelDetail, Source
 from cyclotron_catalog.domain.settings import settings_of
 from cyclotron_catalog.domain.windows import run_figures, stated_window, unrounded
 from cyclotron_catalog.index import tables
@@ -104,7 +104,7 @@ def _summary(folder: Folder) -> tuple[Any, ...]:
         optimizer_model=setup.optimizer_model,
         objective=setup.objective,
         starting_rubric=setup.starting_rubric,
-        engine_commit=(recording.engine or Engine()).commit,
+        engine_commit=(recording.engine or EngineBlock()).commit,
         corpus_id=setup.corpus.id,
         corpus_sha256=setup.corpus.sha256,
         benchmark_id=(recording.benchmark or Benchmark()).id,
