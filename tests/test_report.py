@@ -35,9 +35,19 @@ def add_predictions(workspace, id, rows, **options):
 def test_a_report_on_one_recording_has_its_conclusion_plots_and_cost(five_runs):
     text = words(report(five_runs, "strong"))
     assert text.startswith(f"The run strong A summary. {five_runs.api.stats('strong').headline}")
-    for part in ("A notice.", "Learning curve", "rubric changed", "Confusion matrix, final"):
+    for part in (
+        "A notice.",
+        "Accuracy in each window",
+        "rubric changed",
+        "Confusion matrix, final",
+    ):
         assert part in text
-    for part in ("Reliability", "Auto-approve", "cost of the whole run", "nobody reviewed them"):
+    for part in (
+        "Reliability, final",
+        "Auto-approve",
+        "cost of the whole run",
+        "nobody reviewed them",
+    ):
         assert part in text
 
 

@@ -78,11 +78,12 @@ def rubric_spans(index: Index, id: str) -> list[RubricSpan]:
 
 
 def slice_fields(index: Index, ids: Sequence[str]) -> list[str]:
-    """The fields that the first stories of these recordings have, to offer as slices."""
+    """What to offer as slices: the fields of these recordings' first stories, and the gold label."""
 
     def read(db: sqlite3.Connection) -> list[str]:
         spans = (story_queries.CycleSpan(id, 1, _STORIES_SEEN_FOR_FIELDS) for id in ids)
-        return sorted({name for span in spans for name in story_queries.field_names(db, span)})
+        names = {name for span in spans for name in story_queries.field_names(db, span)}
+        return [*sorted(names - {"gold"}), "gold"]
 
     return index.read(index.recordings(*ids), read)
 

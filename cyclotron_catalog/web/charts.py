@@ -85,6 +85,8 @@ class Estimate(NamedTuple):
     runs: Sequence[float] = ()
     """The single values behind a mean."""
     stressed: bool = False
+    heading: str = ""
+    """What stands above this row, if it opens a group."""
 
 
 class IntervalPlot(NamedTuple):
@@ -140,9 +142,8 @@ class Series(NamedTuple):
 
 
 class LinePlot(NamedTuple):
-    """Series on two axes."""
+    """Series on two axes. The title of the upright one heads the plot."""
 
-    title: str
     caption: str
     x: Axis
     y: Axis
@@ -194,5 +195,7 @@ class Matrix(NamedTuple):
     caption: str
     golds: Sequence[str]
     answers: Sequence[str]
+    labels: dict[str, str]
+    """What to write for each gold label."""
     cells: dict[tuple[int, int], MatrixCell]
     """By row and column. An empty cell is left out."""

@@ -8,6 +8,7 @@ from flask import Blueprint, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from cyclotron_catalog.analysis.arms.results import ARM_METRICS, COLUMNS
+from cyclotron_catalog.analysis.comparison import Comparison
 from cyclotron_catalog.analysis.examination import differing_settings
 from cyclotron_catalog.analysis.setups import read_setup
 from cyclotron_catalog.domain.metrics import METRICS
@@ -32,7 +33,7 @@ def compare() -> ResponseReturnValue:
     """Compare the recordings in the address. With fewer than two, offer to add some."""
     ids = all_given("id")
     options = _comparison_options(ids)
-    article = None
+    result = None
     error = None
     settings = []
     fields = []
@@ -42,7 +43,7 @@ def compare() -> ResponseReturnValue:
         if len(ids) > 1:
             fields = browsing.slice_fields(context.index(), ids)
             asked = options | {"slice": given("slice"), "disagreements": DISAGREEMENTS}
-            article = about_comparison(catalog().compare(*ids, **asked))
+            result = catalog().compare(*ids, **asked)
     except CatalogError as caught:
         error = caught
     html = render_template(
@@ -53,8 +54,9 @@ def compare() -> ResponseReturnValue:
         metrics=METRICS,
         fields=fields,
         settings=_with_varied(settings),
-        article=article,
+        article=about_comparison(result) if result else None,
         report_url=url_for(".report", id=ids, **options),
+        arms_url=_page_of_setups(result, options) if result and result.of_runs else None,
         error=error,
     )
     return html, context.status_of(error) if error else 200
@@ -101,6 +103,13 @@ def report() -> ResponseReturnValue:
     page = BytesIO(render(article).encode())
     name = f"{article.file_name}.html"
     return send_file(page, "text/html", as_attachment=True, download_name=name)
+
+
+def _page_of_setups(result: Comparison, options: dict[str, Any]) -> str:
+    """The table of arms that tests the setups of a comparison, as nearly as it can the same way."""
+    one_of_each = {entry.setup: entry.id for entry in result.recordings}
+    metric = "recall" if result.metric == "recall" else "accuracy"
+    return url_for(".arms", setup_of=list(one_of_each.values()), **options | {"metric": metric})
 
 
 def _page_of_report(ids: list[str]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
 
 from cyclotron_catalog.domain.numerals import counted, percent
 from cyclotron_catalog.web.wording import worded
@@ -22,9 +23,15 @@ def prepare(templates: Environment) -> None:
         "worded": worded,
         "counted": counted,
         "percent": percent,
+        "light_brackets": _light_brackets,
         "kind": _kind,
         "fits_a_phone": _fits_a_phone,
     }
+
+
+def _light_brackets(html: Markup) -> Markup:
+    """Set the evidence of a headline, which stands in brackets, lighter than its claim."""
+    return Markup(re.sub(r"\([^()<]*\)", r'<span class="evidence">\g<0></span>', html))
 
 
 def _kind(part: object) -> str:

@@ -8,7 +8,14 @@ from cyclotron_catalog.presentation import replicates as words
 from cyclotron_catalog.presentation.blocks import Table
 from cyclotron_catalog.web import charts
 from cyclotron_catalog.web.articles import curves
-from cyclotron_catalog.web.articles.article import Article, Part, Section, file_name, title_of
+from cyclotron_catalog.web.articles.article import (
+    Article,
+    Part,
+    Section,
+    capitalised,
+    file_name,
+    title_of,
+)
 from cyclotron_catalog.web.charts import Estimate, Point, Series
 from cyclotron_catalog.web.short_names import short_names
 
@@ -22,7 +29,7 @@ def about_arms(result: Replicates) -> Article:
     sections = [
         Section("Ranking" if len(names) > 1 else "The runs", [_ranking(result)]),
         Section("Learning", list(_learning(result))),
-        Section("Table of arms", [*_tables(result), *words.notes(result)]),
+        Section("Table of arms", [*_tables(result), *_notes(result)]),
         Section(f"The {say.counted(len(ids), 'run')}", [_runs(result)], folded=True),
     ]
     return Article(
@@ -53,7 +60,7 @@ def _ranking(result: Replicates) -> charts.IntervalPlot:
         for arm in result.ranked
     ]
     caption = "Each arm's mean, with its 95% interval. The open circles are its runs."
-    return charts.interval_plot(caption, _metric_title(result).capitalize(), rows)
+    return charts.interval_plot(caption, capitalised(_metric_title(result)), rows)
 
 
 def _possible(arm: Arm) -> tuple[float, float] | None:
@@ -62,7 +69,9 @@ def _possible(arm: Arm) -> tuple[float, float] | None:
 
 
 def _metric_title(result: Replicates) -> str:
-    return result.metric.replace("_", " ").replace("post warm up", "post-warm-up")
+    if result.metric == "recall":
+        return f"recall of {result.positive_label}"
+    return result.metric.replace("_accuracy", " accuracy").replace("_", "-")
 
 
 def _learning(result: Replicates) -> Iterator[Part]:
@@ -89,6 +98,12 @@ def _tables(result: Replicates) -> Iterator[Table]:
         held = slice(start, start + _MOST_COLUMNS - 1)
         cut = [[row[0], *row[held]] for row in rows]
         yield Table("", [table.headings[0], *table.headings[held]], cut, "<" + table.align[held])
+
+
+def _notes(result: Replicates) -> Iterator[str]:
+    """How to read the table, in one paragraph. What varies is said under the headline."""
+    if notes := " ".join(words.notes(result._replace(differences=[]))):
+        yield notes
 
 
 def _runs(result: Replicates) -> Table:

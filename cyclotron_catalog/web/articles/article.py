@@ -76,3 +76,8 @@ def some_of(items: Sequence[str], most: int) -> str:
     if len(items) <= most:
         return ", ".join(items)
     return f"{', '.join(items[: most - 1])} and {len(items) - most + 1} more"
+
+
+def capitalised(text: str) -> str:
+    """The text with a capital first letter. The rest may hold a label, whose case stays."""
+    return text[:1].upper() + text[1:]

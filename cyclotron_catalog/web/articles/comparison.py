@@ -48,7 +48,7 @@ def about_comparison(result: Comparison) -> Article:
         sections=sections,
         file_name=file_name(ids, "recordings", result.cycles),
         cautions=list(words.cautions(result)),
-        remarks=[*_varied(result, names), *result.advice],
+        remarks=[*_varied(result, names), *_advice(result)],
         names=names,
         ids=ids,
     )
@@ -62,6 +62,11 @@ def _varied(result: Comparison, names: ShortNames) -> Iterator[str]:
             ordered = [_value(values[id]) for id in names.labels]
             shown = " against ".join(ordered) if len(ordered) == 2 else some_of(held, _MOST_NAMED)
             yield f"What varies: {setting} ({shown})."
+
+
+def _advice(result: Comparison) -> list[str]:
+    """The result's advice, without that to run `replicates`: a link to the arms stands for it."""
+    return [line for line in result.advice if "`replicates " not in line]
 
 
 def _tests(result: Comparison, ids: list[str]) -> Iterator[Part]:
@@ -91,7 +96,7 @@ def _disagreements(result: Comparison, names: ShortNames) -> Iterator[Part]:
     if not any(story.title for story in stories):
         for row in [headings, *rows]:
             del row[1]
-    shown = first_of(len(stories), len(stories), "stories")
+    shown = first_of(len(stories), result.disagreeing or 0, "stories")
     yield Table(f"{shown} on which the final decisions differ", headings, rows, "<")
     if any(story.gold is None for story in stories):
         yield "A dash under gold stands for a label that was never revealed."

@@ -1,54 +1,69 @@
 """The plots of a comparison: the ranking, the gaps, the learning curves and the cost."""
 
 from collections.abc import Iterator
+from statistics import fmean
 from string import ascii_uppercase
 
 from cyclotron_catalog.analysis.comparison import Comparison, Entry, Pair, turned
 from cyclotron_catalog.domain import numerals as say
 from cyclotron_catalog.domain.metrics import Metric
 from cyclotron_catalog.domain.statistics import Interval
-from cyclotron_catalog.presentation.comparison import _verdict as verdict
-from cyclotron_catalog.presentation.comparison import by_rank
+from cyclotron_catalog.presentation.comparison import by_rank, verdict
 from cyclotron_catalog.web import charts
 from cyclotron_catalog.web.articles import curves
-from cyclotron_catalog.web.articles.article import Part, Section, some_of
+from cyclotron_catalog.web.articles.article import Part, Section, capitalised, some_of
 from cyclotron_catalog.web.charts import COLOURS, Estimate, LinePlot, Point, Series
 from cyclotron_catalog.web.short_names import ShortNames
 
 _MOST_NAMED = 6
 
+_Groups = dict[str, list[Entry]]
+"""The recordings that share a colour, by their name in a legend."""
+
 
 def ranking(result: Comparison) -> charts.IntervalPlot:
     """Each recording's score and interval, in order of rank."""
+    grouped = any(entry.runs > 1 for entry in result.recordings)
+    grouped = any(entry.runs > 1 for entry in result.recordings)
     rows = []
-    setups = set()
-    for entry in by_rank(result):
-        interval = _interval(result, entry)
-        note = ""
-        if entry.runs > 1 and entry.rank not in setups:
-            note = f"its setup's {entry.runs} runs average {say.percent(entry.setup_score)}"
-        setups.add(entry.rank)
-        rows.append(
-            Estimate(
+    for members in _setups(result):
+        heading = _standing(members[0]) if grouped else ""
+        for entry in members:
+            interval = _interval(result, entry)
+            row = Estimate(
                 name=entry.id,
                 value=entry.score,
                 interval=interval,
                 figure="unknown" if entry.score is None else say.percent(entry.score),
                 range_figure=say.percent_range(interval) if interval else "",
-                note=note,
-                rank=entry.rank,
+                rank=None if grouped else entry.rank,
                 stressed=entry.id == result.leader,
+                heading=heading if entry is members[0] else "",
             )
-        )
+            rows.append(row)
     caption = "Each recording's score"
     if any(row.interval for row in rows):
-        caption += ", with its 95% interval. Intervals can overlap though the gap is clear"
+        caption += ", with its 95% interval. Two intervals can overlap even when the gap is clear"
     caption += "."
-    if any(entry.runs > 1 for entry in result.recordings):
-        caption += " The runs of one setup share a rank, which goes by their mean."
     if any(pair.unshared for pair in result.pairs):
         caption += " The scores are on different stories; each test uses those that both decided."
-    return charts.interval_plot(caption, _metric_title(result), rows)
+    return charts.interval_plot(caption, capitalised(_metric_title(result)), rows)
+
+
+def _setups(result: Comparison) -> list[list[Entry]]:
+    """The recordings of each setup, in order of rank."""
+    setups: dict[int, list[Entry]] = {}
+    for entry in by_rank(result):
+        setups.setdefault(entry.setup, []).append(entry)
+    return list(setups.values())
+
+
+def _standing(entry: Entry) -> str:
+    """The rank and the mean of a recording's setup."""
+    runs = f"one setup, {say.counted(entry.runs, 'run')}"
+    if entry.rank is None:
+        return f"No rank: {runs}"
+    return f"Rank {entry.rank}: {runs}, mean {say.percent(entry.setup_score)}"
 
 
 def _interval(result: Comparison, entry: Entry) -> Interval | None:
@@ -60,8 +75,7 @@ def _interval(result: Comparison, entry: Entry) -> Interval | None:
 
 
 def _metric_title(result: Comparison) -> str:
-    title = Metric(result.metric, result.positive_label).title
-    return title[0].upper() + title[1:]
+    return Metric(result.metric, result.positive_label).title
 
 
 def gaps(result: Comparison) -> Iterator[Part]:
@@ -72,7 +86,7 @@ def gaps(result: Comparison) -> Iterator[Part]:
     if len(result.pairs) > 1:
         caption += " Each interval is for its pair alone, and each p allows for all the pairs."
     if any(row.value is not None for row in rows):
-        title = f"Gap in {Metric(result.metric, result.positive_label).title}, in points"
+        title = f"Gap in {_metric_title(result)}, in points"
         yield charts.interval_plot(caption, title, rows, charts.as_points, reference=0)
     for reason in sorted({pair.untested for pair in against.values() if pair.untested}):
         yield f"Not tested where {reason}."
@@ -98,28 +112,40 @@ def _gap(result: Comparison, pair: Pair) -> Estimate:
 
 def learning_and_cost(result: Comparison, names: ShortNames) -> Section:
     """The learning curves beside the cost, under a heading that names those that there are."""
-    parts = {"learning": list(_learning(result, names)), "cost": list(_cost(result, names))}
+    groups = _groups(result, names)
+    parts = {
+        "learning": list(_learning(result, groups)),
+        "cost": list(_cost(result, groups, names)),
+    }
     heading = " and ".join(name for name, own in parts.items() if own)
     return Section(heading.capitalize(), [*parts["learning"], *parts["cost"]])
 
 
-def _learning(result: Comparison, names: ShortNames) -> Iterator[Part]:
-    """Every run's curve. Where the runs outnumber the colours, those of a setup share one."""
-    runs = [entry for entry in by_rank(result) if not entry.imported]
-    if not runs:
-        return
-    groups: dict[object, list[Entry]] = {}
-    for entry in runs:
-        groups.setdefault(entry.rank if len(runs) > COLOURS else entry.id, []).append(entry)
-    series = []
-    for colour, members in enumerate(groups.values()):
+def _groups(result: Comparison, names: ShortNames) -> _Groups:
+    """Each recording by itself. Where they outnumber the colours, those of a setup go together."""
+    if len(result.recordings) <= COLOURS:
+        return {entry.id: [entry] for entry in by_rank(result)}
+    groups = {}
+    for members in _setups(result):
         name = members[0].id
         if len(members) > 1:
             name = f"the {len(members)} runs like {names.labels[name]}"
+        groups[name] = members
+    return groups
+
+
+def _learning(result: Comparison, groups: _Groups) -> Iterator[Part]:
+    """Every run's curve, in the colour of its group."""
+    runs = [entry for entry in result.recordings if not entry.imported]
+    if not runs:
+        return
+    series = []
+    for colour, (name, members) in enumerate(groups.items()):
         for entry in members:
-            points = curves.window_points(entry.windows, "accuracy", intervals=len(runs) <= 2)
+            windows = [] if entry.imported else entry.windows
+            points = curves.window_points(windows, "accuracy", intervals=len(runs) <= 2)
             series.append(Series(name if entry is members[0] else "", points, colour))
-    caption = "The final decisions on every story of each window."
+    caption = "Learning curves: the final decisions on every story."
     if len(runs) <= 2:
         caption += " The bands are 95% intervals."
     if len(runs) < len(result.recordings):
@@ -128,32 +154,49 @@ def _learning(result: Comparison, names: ShortNames) -> Iterator[Part]:
     yield curves.learning_plot(curves.within_the_colours(series, "run"), span, caption)
 
 
-def _cost(result: Comparison, names: ShortNames) -> Iterator[Part]:
+def _cost(result: Comparison, groups: _Groups, names: ShortNames) -> Iterator[Part]:
+    """A lettered point for each group whose cost and score are known."""
+    series = []
+    for place, (name, members) in enumerate(groups.items()):
+        if point := _priced(result, members):
+            series.append(Series(name, [point], place if place < COLOURS else None))
     entries = by_rank(result)
-    points = {}
-    for entry in entries:
-        if entry.usd_total is not None and entry.score is not None:
-            points[entry.id] = Point(entry.usd_total, entry.score, _interval(result, entry))
-    unpriced = [entry.id for entry in entries if entry.usd_total is None]
-    if not points:
-        if not all(entry.imported for entry in entries) and len(unpriced) == len(entries):
+    unpriced = [names.labels[entry.id] for entry in entries if entry.usd_total is None]
+    if not series:
+        if len(unpriced) == len(entries) and not all(entry.imported for entry in entries):
             yield "There is no plot of cost, because none of these has a known cost."
         return
-    series = [
-        Series(id, [point], 0, tag=letter)
-        for (id, point), letter in zip(points.items(), ascii_uppercase, strict=False)
-    ]
+    shown = [own._replace(tag=letter) for own, letter in zip(series, ascii_uppercase, strict=False)]
     caption = "Higher and further left is better."
-    if len(series) < len(points):
-        caption += f" The first {len(series)} of {len(points)} are shown."
+    if len(groups) < len(entries):
+        caption += " A setup's point is the mean of its runs, and its whisker spans them."
+    if len(shown) < len(series):
+        caption += f" The first {len(shown)} of {len(series)} are shown."
     remarks = {
-        "Unbeaten in both score and cost": [entry.id for entry in entries if entry.unbeaten],
-        "The cost is an estimate for": [entry.id for entry in entries if entry.cost_estimated],
+        "Unbeaten in score and cost": [own.tag for own in shown if groups[own.name][0].unbeaten],
+        "The cost is an estimate": [
+            own.tag for own in shown if any(entry.cost_estimated for entry in groups[own.name])
+        ],
         "Left out, for lack of a cost": unpriced,
     }
-    for remark, ids in remarks.items():
-        if ids:
-            caption += f" {remark}: {some_of([names.labels[id] for id in ids], _MOST_NAMED)}."
-    costs = [own.points[0].x for own in series]
+    for remark, items in remarks.items():
+        if items:
+            caption += f" {remark}: {some_of(items, _MOST_NAMED)}."
+    costs = [own.points[0].x for own in shown]
     x = charts.axis("Cost in US dollars", [0, *costs], lambda usd: f"${usd:g}")
-    yield LinePlot("Cost", caption, x, charts.share_axis(_metric_title(result), series), series)
+    y = charts.share_axis(f"{capitalised(_metric_title(result))} against cost", shown)
+    yield LinePlot(caption, x, y, shown)
+
+
+def _priced(result: Comparison, members: list[Entry]) -> Point | None:
+    """The mean cost and score of those of these recordings that have both."""
+    costs = []
+    scores = []
+    for entry in members:
+        if entry.usd_total is not None and entry.score is not None:
+            costs.append(entry.usd_total)
+            scores.append(entry.score)
+    if not costs:
+        return None
+    spread = _interval(result, members[0]) if len(members) == 1 else (min(scores), max(scores))
+    return Point(fmean(costs), fmean(scores), spread)

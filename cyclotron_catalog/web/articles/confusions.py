@@ -8,6 +8,7 @@ from cyclotron_catalog.domain.numerals import counted, percent
 from cyclotron_catalog.presentation.blocks import Table
 from cyclotron_catalog.web.articles.article import Part
 from cyclotron_catalog.web.charts import Matrix, MatrixCell
+from cyclotron_catalog.web.short_names import short_names
 
 _MOST_CONFUSIONS = 10
 _MOST_LABELS = 60
@@ -66,7 +67,10 @@ def _matrix(name: str, side: SideStats) -> Matrix:
         caption += " The last column holds the abstentions."
     title = f"Confusion matrix, {name}" if name else "Confusion matrix"
     headings = [answer or _ABSTAINED for answer in answers]
-    return Matrix(title, caption, labels, headings, cells)
+    short = short_names(labels)
+    if short.pattern:
+        caption += f" Each label fills the gap in {short.pattern}"
+    return Matrix(title, caption, labels, headings, short.labels, cells)
 
 
 def _most_confused(side: SideStats) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Literal
 
 from cyclotron_catalog.analysis.subject import WindowScores
@@ -64,10 +65,8 @@ def learning_plot(
     if len(changes) > _MOST_MARKS:
         caption += f" The rubric's {len(changes):,} changes are too many to mark."
         changes = ()
-    y = share_axis("Accuracy in the window", drawn)
-    return LinePlot(
-        "Learning curve", caption, cycle_axis(*span), y, drawn, changes, "rubric changed"
-    )
+    y = share_axis("Accuracy in each window", drawn)
+    return LinePlot(caption, cycle_axis(*span), y, drawn, changes, "rubric changed")
 
 
 def _averaged(points: Sequence[Point], step: int) -> list[Point]:
@@ -76,11 +75,7 @@ def _averaged(points: Sequence[Point], step: int) -> list[Point]:
     for start in range(0, len(points), step):
         held = points[start : start + step]
         spreads = [point.spread for point in held if point.spread]
-        spread = [_mean(ends) for ends in zip(*spreads, strict=True)]
-        x = _mean([point.x for point in held])
-        means.append(Point(x, _mean([point.y for point in held]), spread or None))
+        spread = [fmean(ends) for ends in zip(*spreads, strict=True)]
+        x = fmean([point.x for point in held])
+        means.append(Point(x, fmean([point.y for point in held]), spread or None))
     return means
-
-
-def _mean(values: Sequence[float]) -> float:
-    return sum(values) / len(values)

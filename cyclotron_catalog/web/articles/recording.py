@@ -44,8 +44,7 @@ def about_recording(
         Section("Slices", list(words.slices(stats, details=True))),
         Section("What to notice", [Bullets(notices)] if notices else []),
         Section("Learning", list(_learning(stats, rubrics))),
-        Section("Mistakes", list(mistakes(final_name, stats.final))),
-        Section("Confidence", list(_reliability(stats))),
+        Section("Mistakes", [*mistakes(final_name, stats.final), *_reliability(stats)]),
         Section("Scores", list(_scores(stats)), folded=True),
         Section("Mistakes of the raw answers", raw_mistakes, folded=True),
         Section("Routing by confidence", list(_routing(stats)), folded=True),
@@ -97,11 +96,8 @@ def _reliability(stats: Stats) -> Iterator[LinePlot]:
     x = charts.axis("Confidence", [*confidences, 1], charts.as_percent)
     ideal = [Point(x.low, x.low), Point(x.high, x.high)]
     series.append(Series("perfectly calibrated", ideal, None, guide=True))
-    caption = (
-        "How often the answers of each confidence were right, with 95% intervals. Those below the "
-        "dotted line were too sure."
-    )
-    yield LinePlot("Reliability", caption, x, charts.share_axis("Share right", series), series)
+    caption = "Answers below the dotted line were too sure. The whiskers are 95% intervals."
+    yield LinePlot(caption, x, charts.share_axis("Accuracy at each confidence", series), series)
 
 
 def _scores(stats: Stats) -> Iterator[Part]:
