@@ -124,6 +124,22 @@ def test_one_bad_row_refuses_the_whole_review(newsroom, content, message):
     assert newsroom.files() == before
 
 
+def test_a_review_takes_the_one_column_that_can_hold_decisions(empty_catalog):
+    add_csv(empty_catalog, "ref,call\na,yes\nb,no\n", id_column="ref", decision_column="call")
+    review(empty_catalog, "ref,call\na,no\n")
+    review(empty_catalog, "id,decision\nb,yes\n")
+    assert verdicts(empty_catalog) == {"a": "no", "b": "yes"}
+    with pytest.raises(InputError, match="decision and call"):
+        review(empty_catalog, "ref,decision,call\na,yes,no\n")
+
+
+def test_a_new_collection_from_the_queue_has_the_same_ids_and_text(newsroom):
+    printed = newsroom.ok("collection", "queue", NAME, "--format", "csv")
+    newsroom.api.trials.add_collection(newsroom.write("queue.csv", printed), name="copy")
+    copied = newsroom.api.trials.decisions("copy").rows
+    assert (copied[1]["id"], copied[1]["text"]) == ("-dash", "=SUM(A1)\nsecond line")
+
+
 def test_a_review_without_decisions_writes_nothing(newsroom):
     before = newsroom.files()
     assert review(newsroom, "id,decision\n007,\nlong,NA\n").review is None

@@ -19,7 +19,8 @@ pytestmark = pytest.mark.usefixtures("plug_ins")
 KILLED_AT_A_RENAME = """
 import os, sys
 from cyclotron_catalog import Catalog
-left, replace = int(sys.argv[2]), os.replace
+left = int(sys.argv[2])
+replace = os.replace
 def dying(*arguments):
     global left
     replace(*arguments)
@@ -40,7 +41,8 @@ def assert_equals_a_rebuilt_index(workspace):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_after_any_commands_and_edits_the_index_equals_a_rebuilt_one(empty_catalog, seed):
-    rng, trials = random.Random(seed), empty_catalog.api.trials
+    rng = random.Random(seed)
+    trials = empty_catalog.api.trials
 
     def some_file():
         return rng.choice(
@@ -50,6 +52,15 @@ def test_after_any_commands_and_edits_the_index_equals_a_rebuilt_one(empty_catal
 
     def tear(path):
         path.write_bytes(path.read_bytes()[:-20])
+
+    def link_a_recording(name):
+        ids = rng.sample([story["id"] for story in synthetic(30, decided=0)], 10)
+        rows = "".join(f"{id},{rng.choice(['publish', 'reject'])},reject\n" for id in ids)
+        file = empty_catalog.write("answers.csv", f"id,gold,label\n{rows}")
+        id = f"r{rng.randrange(4)}"
+        imported = empty_catalog.api.import_predictions(file, id=id, title=id, replace=True)
+        corpus = imported["setup"]["corpus"]["sha256"]
+        add_rows(empty_catalog, [{"id": ids[0]}], name=name, corpus_ids=corpus)
 
     commands = [
         lambda name: add_rows(
@@ -65,6 +76,9 @@ def test_after_any_commands_and_edits_the_index_equals_a_rebuilt_one(empty_catal
             trials.save_settings(name, "engine=counting") and trials.run_worker(name, refit=True)
         ),
         lambda name: trials.cancel(trials.run_trial(name, "engine=parrot", queue=True).id),
+        lambda name: trials.decide(name, rng.choice(trials.decisions(name).rows)["id"], "reject"),
+        trials.undo,
+        link_a_recording,
     ]
     accidents = [
         lambda name: some_file().unlink(),
@@ -77,9 +91,9 @@ def test_after_any_commands_and_edits_the_index_equals_a_rebuilt_one(empty_catal
             command(name)
     assert all(
         index_contents(empty_catalog.api)[table]
-        for table in ("decision_log", "ledger", "worker_settings")
+        for table in ("decision_log", "ledger", "worker_settings", "review_lines", "standings")
     )
-    for action in rng.sample(commands * 4 + accidents * 2, 28):
+    for action in rng.sample(commands * 4 + accidents * 2, 40):
         with suppress(CatalogError, FileNotFoundError):
             action(rng.choice(["one", "two"]))
     assert_equals_a_rebuilt_index(empty_catalog)
@@ -109,7 +123,9 @@ def test_a_read_only_catalog_shows_its_runs_and_refuses_new_ones(empty_catalog):
     add_rows(empty_catalog, synthetic(30, decided=20))
     work(empty_catalog, "engine=counting")
     before = empty_catalog.files()
-    as_a_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] * (os.geteuid() == 0)
+    as_a_user = []
+    if os.geteuid() == 0:
+        as_a_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"]
 
     def run(*args):
         environment = os.environ | {"XDG_CACHE_HOME": str(empty_catalog.folder / "cache")}
@@ -123,6 +139,7 @@ def test_a_read_only_catalog_shows_its_runs_and_refuses_new_ones(empty_catalog):
         assert "pending: 10" in run("worker", "preview", NAME, "--config", "floor=0.5").stdout
         for refused in (
             run("trial", "run", NAME),
+            run("collection", "undo", NAME),
             run("worker", "settings", NAME, "--config", "floor=0.5"),
         ):
             assert (refused.returncode, "read-only" in refused.stderr) == (1, True)

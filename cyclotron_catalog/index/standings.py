@@ -63,12 +63,14 @@ ON CONFLICT (collection, story_id) DO UPDATE SET
 
 _EVERY_STORY = "SELECT story_id FROM story_texts WHERE collection = :name"
 
-_STORIES_OF_FILES = """
+_STORIES_OF_REVIEWS = """
 SELECT story_id FROM review_lines
-WHERE collection = :name AND review IN (SELECT value FROM json_each(:reviews))
-UNION
+WHERE collection = :name AND review IN (SELECT value FROM json_each(:files))
+"""
+
+_STORIES_OF_BATCHES = """
 SELECT story_id FROM decision_log
-WHERE :batches != '[]' AND collection = :name AND batch IN (SELECT value FROM json_each(:batches))
+WHERE collection = :name AND batch IN (SELECT value FROM json_each(:files))
 """
 
 _HAS_COLUMN = """EXISTS (
@@ -80,11 +82,11 @@ _WAS_ANSWERED = """t.story_id IN (
   WHERE recording_id = :replayed AND story_id IS NOT NULL AND (NOT :raw OR raw_label IS NOT NULL)
 )"""
 
-_CLEAR = "DELETE FROM standings WHERE collection = :name AND story_id IN ({stories})"
+_CLEAR = "DELETE FROM standings WHERE collection = :name"
 
 # A person's own decision wins, then a recording's revealed label, then the worker's decision.
 _SETTLE = """
-INSERT INTO standings
+INSERT OR REPLACE INTO standings
 SELECT :name, t.story_id,
   CASE
     WHEN coalesce(r.decision, v.label) IS NOT NULL THEN 'person'
@@ -144,16 +146,20 @@ class _Settlement:
         self._basis = _basis(db, name)
 
     def settle(self, stored: Sequence[Unit]) -> None:
-        reviews = [review_name(u) for u in stored if u.kind is UnitKind.REVIEWS]
-        batches = [u.file_name for u in stored if u.kind is UnitKind.DECISIONS]
         if self._basis != self._earlier:
             self._reveal()
+            self._db.execute(_CLEAR, {"name": self._name})
             self._settle_stories(_EVERY_STORY)
             basis = msgspec.json.encode(self._basis).decode()
             self._db.execute("UPDATE collections SET basis = ? WHERE name = ?", (basis, self._name))
-        elif reviews or batches:
-            files = {"reviews": json.dumps(reviews), "batches": json.dumps(batches)}
-            self._settle_stories(_STORIES_OF_FILES, **files)
+            return
+        if reviews := [review_name(unit) for unit in stored if unit.kind is UnitKind.REVIEWS]:
+            # An undo can leave a story with no standing at all.
+            parameters = {"name": self._name, "files": json.dumps(reviews)}
+            self._db.execute(f"{_CLEAR} AND story_id IN ({_STORIES_OF_REVIEWS})", parameters)
+            self._settle_stories(_STORIES_OF_REVIEWS, reviews)
+        if batches := [unit.file_name for unit in stored if unit.kind is UnitKind.DECISIONS]:
+            self._settle_stories(_STORIES_OF_BATCHES, batches)
 
     def _reveal(self) -> None:
         """Take in the labels of new recordings, or of all if one has changed or gone."""
@@ -167,13 +173,14 @@ class _Settlement:
                 recording = {"recording": linked.id, "precedence": linked.precedence}
                 self._db.execute(_REVEAL, {"name": self._name} | recording)
 
-    def _settle_stories(self, stories: str, **parameters: object) -> None:
-        """Replace the standings of the stories that the query `stories` gives."""
+    def _settle_stories(self, stories: str, files: Sequence[str] = ()) -> None:
+        """Write the standings of the stories that the query `stories` finds in `files`."""
         basis = self._basis
         revealed = "SELECT DISTINCT label FROM revealed_labels WHERE collection = ? ORDER BY 1"
         others = [label for (label,) in self._db.execute(revealed, (self._name,))]
         self._spell_as(self._declared + others)
-        parameters |= {
+        parameters = {
+            "files": json.dumps(files),
             "name": self._name,
             "none_label": self._none_label,
             "columns": json.dumps(basis.columns),
@@ -181,7 +188,6 @@ class _Settlement:
             "raw": basis.raw,
         }
         readable = _WAS_ANSWERED if basis.replayed else _HAS_COLUMN
-        self._db.execute(_CLEAR.format(stories=stories), parameters)
         self._db.execute(_SETTLE.format(stories=stories, readable=readable), parameters)
 
     def _spell_as(self, labels: Sequence[str]) -> None:

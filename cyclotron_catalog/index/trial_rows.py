@@ -26,6 +26,7 @@ from cyclotron_catalog.store.files import Snapshot
 from cyclotron_catalog.store.folder import FaultError
 from cyclotron_catalog.store.layout import Unit, UnitKind
 
+_STORIES_PER_BATCH = 5000
 _REVIEWED = "People's reviews."
 
 
@@ -93,8 +94,9 @@ def _collection_rows(files: Snapshot, unit: Unit) -> Batches:
     yield collections, [described]
     yield collection_links, [(name, corpus) for corpus in {*about.corpus_ids, *about.file_hashes}]
     encode = msgspec.json.encode
-    texts = [(name, s.id, n, encode(s.fields).decode()) for n, s in enumerate(stories, 1)]
-    yield story_texts, texts
+    for start in range(0, len(stories), _STORIES_PER_BATCH):
+        some = enumerate(stories[start : start + _STORIES_PER_BATCH], start + 1)
+        yield story_texts, [(name, s.id, n, encode(s.fields).decode()) for n, s in some]
     if lines := [ReviewLine(story.id, story.decision) for story in stories if story.decision]:
         yield reviews, [(name, STORED_DECISIONS, None, "add", layout.STORIES, None, None)]
         yield from _line_rows(name, STORED_DECISIONS, lines)

@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from cyclotron_catalog.domain.collections import COLLECTION_SCHEMA, CollectedStory, Collection
+from cyclotron_catalog.domain.collections import (
+    COLLECTION_SCHEMA,
+    CollectedStory,
+    Collection,
+    ReviewLine,
+)
 from cyclotron_catalog.domain.labels import label_key
 from cyclotron_catalog.domain.names import valid_id
 from cyclotron_catalog.errors import InputError
@@ -59,11 +64,8 @@ def add_collection(index: Index, file: StrPath, **options: Any) -> AddedCollecti
     valid_id(given.name)
     path = Path(os.path.expanduser(file))
     data = read_input(path)
-    required = [given.decision_column] if given.decision_column else []
     earlier = _current(Snapshot(index.root), given.name)
-    source = StoryFile(path, data, earlier, given.id_column, required)
-    if given.decision_column and key(given.decision_column) == source.id_column:
-        raise InputError(f"{source.id_column} cannot be both the id column and the decision column")
+    source = StoryFile(path, data, earlier, given.id_column, given.decision_column)
     hashes = set() if source.is_own_output else file_hashes(data)
 
     def work(session: Session) -> _Addition:
@@ -115,6 +117,7 @@ class _Addition:
         self.new_decisions = 0
 
     def commit(self) -> None:
+        """Write the stories, the new decisions and collection.json, each only if it differs."""
         db = self._session.db
         about = self._about
         linked = collection_queries.corpora(db, self._name)
@@ -127,32 +130,36 @@ class _Addition:
         self.new_decisions = len(lines)
         self._warn_of_oversights()
 
-        changes = {}
-        provenance = self._given.label_provenance
-        if lines:
-            own_provenance = provenance if self._earlier else None
-            header = reviews.header(
-                "add",
-                file=self._source.path.name,
-                label_provenance=own_provenance,
-                file_hashes=new_hashes,
-            )
-            review = trial_files.next_review(self._index.root, self._name)
-            path = trial_files.review_path(self._name, review)
-            changes[path] = trial_files.review_data(header, lines)
-        else:
+        changes = self._review(lines, new_hashes) if lines else {}
+        # Where a review can hold these, collection.json stays as it is, so that branches merge.
+        if not lines:
             about.file_hashes = sorted({*about.file_hashes, *new_hashes})
-        # With new decisions, it describes those alone, and two reviewers' branches merge.
-        if provenance and not (lines and self._earlier):
-            stated = collection_queries.stated_provenances(db, self._name)
-            if provenance not in [*about.label_provenance, *stated]:
-                about.label_provenance = [*about.label_provenance, provenance]
+        if not lines or not self._earlier:
+            self._state_provenance()
         if self._stories_differ:
             changes[trial_files.path_of(self._name, layout.STORIES)] = self._stories_data()
-        if about != self._earlier or (lines and about.schema != COLLECTION_SCHEMA):
+        if about != self._earlier or (changes and about.schema != COLLECTION_SCHEMA):
             document = reviews.collection_data(about)
             changes[trial_files.path_of(self._name, layout.COLLECTION)] = document
         self._session.commit(changes)
+
+    def _review(self, lines: Sequence[ReviewLine], hashes: set[str]) -> dict[str, bytes]:
+        """The file of the new decisions, by its path."""
+        header = reviews.header(
+            "add",
+            file=self._source.path.name,
+            label_provenance=self._given.label_provenance if self._earlier else None,
+            file_hashes=hashes,
+        )
+        review = trial_files.next_review(self._index.root, self._name)
+        return {trial_files.review_path(self._name, review): trial_files.review_data(header, lines)}
+
+    def _state_provenance(self) -> None:
+        """Add the given origin to the collection's own, unless it has been stated before."""
+        provenance = self._given.label_provenance
+        stated = collection_queries.stated_provenances(self._session.db, self._name)
+        if provenance and provenance not in [*self._about.label_provenance, *stated]:
+            self._about.label_provenance = [*self._about.label_provenance, provenance]
 
     def _merge_rows(self) -> dict[str, Cells]:
         """Take the rows' text into the stories, and return each story's cells of decisions."""
@@ -165,7 +172,7 @@ class _Addition:
             if said := {column: row.pop(column) for column in deciding if column in row}:
                 cells[story_id] = cells.get(story_id, {}) | said
             if story_id not in self._stories:
-                self._stories[story_id] = CollectedStory(story_id, row)
+                self._stories[story_id] = CollectedStory(story_id, source.new_text(row))
                 self._stories_differ = True
                 self.new_stories += 1
             elif has_text:

@@ -49,7 +49,7 @@ class ReviewOptions(NamedTuple):
 
     id_column: str | None = None
     decision_column: str | None = None
-    """By default `decision`, or else the collection's own decision column."""
+    """By default `decision` or the collection's own decision column, whichever is there."""
     label_provenance: str | None = None
     content: bytes | None = None
     """The file's bytes, where it is not on this disk. Its path then only names it."""
@@ -82,7 +82,13 @@ def review(index: Index, name: str, file: StrPath, **options: Any) -> Recorded:
     path = Path(os.path.expanduser(file))
     data = read_input(path) if given.content is None else given.content
     about = trial_files.read_collection(Snapshot(index.root), known_collection(index.root, name))
-    source, column = _returned(path, data, about, given)
+    source = StoryFile(
+        path, data, about, given.id_column, given.decision_column, only_decisions=True
+    )
+    column = (
+        key(given.decision_column) if given.decision_column else _decision_column(source, about)
+    )
+    source.require_people([column])
 
     def draft(db: sqlite3.Connection, about: Collection) -> _Draft:
         choices = _choices(db, about, name)
@@ -107,25 +113,23 @@ def review(index: Index, name: str, file: StrPath, **options: Any) -> Recorded:
     return _record(index, name, "collection review", draft)
 
 
-def _returned(
-    path: Path, data: bytes, about: Collection, given: ReviewOptions
-) -> tuple[StoryFile, str]:
-    """The file, and the column that has its decisions."""
-    columns = [given.decision_column] if given.decision_column else ["decision"]
-    if not given.decision_column:
-        columns += about.decision_columns
-    id_columns = [given.id_column] if given.id_column else [about.id_column, "id", "story_id"]
-    refusals = []
-    for column in dict.fromkeys(columns):
-        for id_column in dict.fromkeys(id_columns):
-            try:
-                source = StoryFile(path, data, about, id_column, [column])
-            except InputError as refusal:
-                refusals.append(refusal)
-                continue
-            source.require_people([key(column)])
-            return source, key(column)
-    raise refusals[0]
+def _decision_column(source: StoryFile, about: Collection) -> str:
+    """The one column of the file that can hold its decisions."""
+    usual = dict.fromkeys(["decision", *about.decision_columns])
+    found = [column for column in usual if column in source.columns]
+    if source.is_own_output and "decision" in found:
+        return "decision"
+    if not found:
+        raise InputError(
+            f"{source.path} has no column 'decision'; "
+            "give its column of decisions that heading, or name it with `decision_column=`"
+        )
+    if len(found) > 1:
+        raise InputError(
+            f"the columns {' and '.join(found)} of {source.path} may each hold the decisions; "
+            "keep one, or name it with `decision_column=`"
+        )
+    return found[0]
 
 
 def decide(index: Index, name: str, story: str, label: str, *, source: str = "python") -> Recorded:

@@ -30,21 +30,33 @@ class StoryFile:
         data: bytes,
         about: Collection | None,
         id_column: str | None,
-        required: Sequence[str],
+        decision_column: str | None,
+        *,
+        only_decisions: bool = False,
     ) -> None:
-        """`about` is the collection that the file comes to, unless that is new."""
+        """`about` is the collection that the file comes to, unless that is new.
+
+        Our own headings for the id also serve, in our own output or where no story can be new.
+        """
         self.path = path
         self._about = about
         wanted = id_column or (about.id_column if about else "id")
+        required = [decision_column] if decision_column else []
         self.id_column = key(wanted)
         try:
             self.sheet = read_sheet(path, data, [wanted, *required])
         except InputError as refusal:
             self.sheet = read_sheet(path, data, required)
-            own_ids = [column for column in ("story_id", "id") if column in self.sheet.headings]
-            if id_column or not (own_ids and self.is_own_output):
+            usable = [column for column in ("story_id", "id") if column in self.sheet.headings]
+            if about and not self.is_own_output:
+                usable = [column for column in usable if column not in about.columns]
+            if id_column or not usable or not (only_decisions or self.is_own_output):
                 raise refusal from None
-            self.id_column = own_ids[0]
+            self.id_column = usable[0]
+        if decision_column and key(decision_column) == self.id_column:
+            raise InputError(
+                f"{decision_column} cannot be both the id column and the decision column"
+            )
 
     @property
     def columns(self) -> list[str]:
@@ -57,6 +69,16 @@ class StoryFile:
             return False
         stored = {self._about.id_column, *self._about.columns, *self._about.decision_columns}
         return any(own <= self.sheet.headings.keys() and not own <= stored for own in _OWN_OUTPUTS)
+
+    def new_text(self, row: dict[str, str]) -> dict[str, str]:
+        """The text of a new story. Only in another collection's listing is an apostrophe ours."""
+        if self._is_a_listing:
+            return {column: unguarded(cell) for column, cell in row.items()}
+        return row
+
+    @cached_property
+    def _is_a_listing(self) -> bool:
+        return any(own <= self.sheet.headings.keys() for own in _OWN_OUTPUTS)
 
     def require_people(self, columns: Sequence[str]) -> None:
         """Refuse to take decisions from the column in which a listing has the worker's labels."""
@@ -121,7 +143,9 @@ def updated_text(fields: Mapping[str, str], column: str, cell: str) -> str | Non
         return None
     echoes = {stored}
     if column == "title":
-        echoes.add((stored or fields.get("text", ""))[:PREVIEW_LENGTH])
+        title = stored or fields.get("text", "")
+        echoes.add(title[:PREVIEW_LENGTH])
+        echoes.add(title.partition("\0")[0])  # where SQLite ends a text
     for text in (cell, unguarded(cell)):
         if any(_as_shown(text) == _as_shown(echo) for echo in echoes):
             return None
