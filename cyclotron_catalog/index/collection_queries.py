@@ -82,8 +82,8 @@ _LOG = "SELECT story_id, review, decision, column_name, undone FROM review_log"
 
 _LAST_REVIEW = """
 SELECT review FROM reviews r
-WHERE collection = :name AND source NOT IN (SELECT value FROM json_each(:without))
-  AND review != :stored AND EXISTS (
+WHERE collection = :name AND review != :stored AND source != 'undo'
+  AND (:additions OR source != 'add') AND EXISTS (
     SELECT 1 FROM review_log l WHERE l.collection = :name AND l.review = r.review AND NOT undone
   )
 ORDER BY review DESC LIMIT 1
@@ -244,9 +244,9 @@ def review_length(db: sqlite3.Connection, name: str, review: str) -> int:
     return int(db.execute(query, (name, review)).fetchone()[0])
 
 
-def last_review(db: sqlite3.Connection, name: str, without: Iterable[str] = ()) -> str | None:
-    """The latest review with a decision to take back, of any source but those in `without`."""
-    parameters = {"name": name, "without": json.dumps(list(without)), "stored": STORED_DECISIONS}
+def last_review(db: sqlite3.Connection, name: str, *, additions: bool = True) -> str | None:
+    """The latest review with a decision to take back. `additions` are those of `add`."""
+    parameters = {"name": name, "additions": additions, "stored": STORED_DECISIONS}
     found = db.execute(_LAST_REVIEW, parameters).fetchone()
     return found[0] if found else None
 

@@ -109,12 +109,16 @@ def _summary(
         last_run=collection_queries.last_worker_run(db, name),
         provenance=by_provenance(groups),
         counts=_tallies(about, counts),
-        unreached=stories - sum(count.stories for count in counts),
+        unreached=_unreached(stories, counts),
     )
 
 
 def _waiting(counts: Sequence[StateCount]) -> int:
     return sum(count.stories for count in counts if count.state == "waiting")
+
+
+def _unreached(stories: int, counts: Sequence[StateCount]) -> int:
+    return stories - sum(count.stories for count in counts)
 
 
 def _tallies(about: Collection, counts: Sequence[StateCount]) -> list[LabelTally]:
@@ -190,7 +194,7 @@ def decisions(
 
 def _check_page(limit: int | None, skip: int) -> None:
     if not (0 <= skip < 2**62 and 0 <= (limit or 0) < 2**62):
-        raise InputError("the number of stories to show or to skip must be 0 or more")
+        raise InputError("the number of stories to show or to skip is below 0, or far too large")
 
 
 def _labelled(about: Collection, story: Standing) -> tuple[str | None, str | None, float | None]:
@@ -228,22 +232,22 @@ def queue_head(
 
     def head(db: sqlite3.Connection) -> QueueHead:
         about = described(db, index.root, name)
+        counts = collection_queries.state_counts(db, name)
+        left = _unreached(collection_queries.story_counts(db)[name], counts)
         shown: Standing | None
         if story is not None:
             shown = find_story(db, name, story)
         elif unreached:
-            shown = collection_queries.unreached(db, name, skip)
+            shown = collection_queries.unreached(db, name, skip) if skip < left else None
         else:
             waiting = collection_queries.least_sure(db, name, "waiting", None, 1, skip)
             shown = waiting[0] if waiting else None
         if shown and shown.state == "person":
             shown = shown._replace(label=shown.label or about.none_label)
-        counts = collection_queries.state_counts(db, name)
-        stories = collection_queries.story_counts(db)[name]
         return QueueHead(
             story=shown,
             waiting=_waiting(counts),
-            unreached=stories - sum(count.stories for count in counts),
+            unreached=left,
             choices=choices(about, counts),
             last=_last_review(db, name),
         )
@@ -252,7 +256,7 @@ def queue_head(
 
 
 def _last_review(db: sqlite3.Connection, name: str) -> LastReview | None:
-    review = collection_queries.last_review(db, name, without=["add"])
+    review = collection_queries.last_review(db, name, additions=False)
     if review is None:
         return None
     count = collection_queries.review_length(db, name, review)
