@@ -21,6 +21,8 @@ PATHS = [
     "/Users/First Last/Quiet Audit/notes.txt",
     "/My Data/audit",
     "/audit.csv",
+    "/audit",
+    "/quiet audit/x",
     "/données/audit",
     "~/audit",
     "~someone/audit",
@@ -41,13 +43,17 @@ def test_a_path_is_noticed_wherever_it_stands(path, sentence):
     assert holds_path(sentence.format(path))
 
 
+def test_a_path_needs_no_space_before_it_in_a_script_that_has_none():
+    assert holds_path("数据在/data/audit/x.csv")
+
+
 @pytest.mark.parametrize(
     "text",
     [
         "precision/recall/F1, and/or 3/4 of it on 2026/01/31",
-        "qualité/prix/délai",
+        "qualité/prix/délai, 精度/召回/其他",
         "https://example.org/home/x?next=/a/b#/c/d and s3://bucket/data/x.csv",
-        "good / bad / neither, at $0.40 /M tokens, 5%/10%/15%, +/-0.5/run",
+        "good / bad / neither, at $5 /month, 5%/10%/15%, +/-0.5/run",
         "(a)/(b)/(c), <rubric>text</rubric></all>",
         "data/x.csv, ./data/x.csv and ../data/x.csv",
         "about ~5/day; plan B: / or not",

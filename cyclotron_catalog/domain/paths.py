@@ -9,15 +9,18 @@ from itertools import takewhile
 
 _URL = re.compile(r"""\b(?!file:)[a-z][a-z0-9+.-]{0,30}://[^\s/][^\s"'<>]*""", re.IGNORECASE)
 _NAME = r"""[^\s/"'<>]"""
+_START = r"(?:\.|[^\W\u3040-\u9fff])"
 _PATH = re.compile(
     rf"""
-    (?<![^\W_]) (?<![/.)\]%$+])                           # not in and/or, ../x or (a)/(b)
+    (?<![^\W_\u3040-\u9fff])      # not in and/or, though Chinese and Japanese leave no space
+    (?<![/.)\]%$+])               # nor in ../x, (a)/(b) or 5%/10%
     (?: (?i:file):/
       | ~ (?:[a-z][\w.-]*)? /                             # ~/notes
       | [A-Za-z]: [\\/] \S                                # C:\notes
       | \\\\ [\w.?$-]+ \\                                 # \\server\share
-      | /{{1,4}} [\w.] {_NAME}* (?:\ [A-Z]{_NAME}*)* /    # /data/notes or /My Data/notes
+      | /{{1,4}} {_START} {_NAME}* (?:\ [A-Z]{_NAME}*)* / # /data/notes or /My Data/notes
       | / \w {_NAME}* \. [A-Za-z]                         # /notes.txt
+      | (?<![^\s("'`=:]) (?<!\d\ ) / [A-Za-z] \w\w        # /scratch, but not $5 /month
     )""",
     re.VERBOSE,
 )
