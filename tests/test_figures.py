@@ -25,6 +25,16 @@ def test_a_window_edited_by_hand_changes_no_figure_and_is_named(five_runs, id, i
     assert five_runs.rows(ACCURACIES, id=id) == [pytest.approx((before["accuracy"],) * 4)]
 
 
+def test_an_import_with_blank_gold_labels_is_scored_on_the_others(empty_catalog):
+    rows = "".join(f"{n},a,{'ab'[n < 1000]}\n" for n in range(3001))
+    file = empty_catalog.write("rows.csv", f"id,gold,label\nblank,,a\n{rows}")
+    empty_catalog.api.import_predictions(file, id="a", title="A")
+    query = (
+        "SELECT accuracy, setup_accuracy, (SELECT avg(final_right) FROM outcomes) FROM leaderboard"
+    )
+    assert empty_catalog.rows(query) == [(2001 / 3001,) * 3]
+
+
 def test_figures_are_not_rounded(five_runs):
     ((right,),) = five_runs.rows(
         "SELECT sum(final_right) FROM outcomes WHERE recording_id = 'weak' AND n > 70"
@@ -41,7 +51,7 @@ def test_figures_are_not_rounded(five_runs):
         ("cost", "usd_total", -1, "usd_total"),
         ("cost", "usd_total", float("inf"), "usd_total"),
         ("cost", "optimizer_usd", float("nan"), "optimizer_usd"),
-        ("results", "final_accuracy", 80, "revealed_accuracy"),
+        ("results", "raw_accuracy", 80, "revealed_raw_accuracy"),
         ("results", "first_rubric_cycle", -3, "first_rubric_cycle"),
         ("setup", "window_size", 0, "window_size"),
         (None, "created", "31/12/2026", "created"),

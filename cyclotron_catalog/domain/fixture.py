@@ -12,7 +12,7 @@ from cyclotron_catalog.domain.recording import Count
 Probabilities = dict[str, Count | float]  # 1 stays 1, so that derived files keep their bytes
 
 
-class Article(Struct, gc=False):
+class PlayedArticle(Struct, gc=False):
     id: str | None = None
     title: str | None = None
 
@@ -28,7 +28,7 @@ class Cycle(Struct, gc=False):
     predicted: str | None = None
     probabilities: Probabilities | None = None
     decision_model_probabilities: Probabilities | None = None
-    article: Article = field(default_factory=Article)
+    article: PlayedArticle = field(default_factory=PlayedArticle)
     actual: str | None = None
     feedback_revealed: bool | None = None
     feedback_propensity: float | None = None

@@ -68,6 +68,7 @@ class RunFigures(NamedTuple):
     final_window_accuracy: float | None
     final_window_baseline: float | None
     post_warm_up_accuracy: float | None
+    revealed_accuracy: float | None
 
 
 class AnswerColumns(NamedTuple):
@@ -221,17 +222,34 @@ def played_window(stated: WindowFigures, played: FixtureWindow) -> WindowFigures
 
 
 def run_figures(recording: Recording, windows: Sequence[WindowFigures]) -> RunFigures:
-    """Sum up the windows. A recording that has none keeps the figures that it states."""
+    """Sum up the windows. A recording without a full one keeps the headline that it states.
+
+    An import's accuracy is that of its rows with a gold label, as no learner chose those.
+    """
     results = recording.results
-    if not windows:
-        return RunFigures(None, results.final_window_accuracy, None, results.post_warm_up_accuracy)
+    revealed_accuracy = _revealed_accuracy(recording, windows)
+    accuracy = _accuracy(windows)
+    if accuracy is None and recording.imported:
+        accuracy = revealed_accuracy
     full = [window for window in windows if window.size >= (recording.setup.window_size or 0)]
+    if not full:
+        stated = (results.final_window_accuracy, None, results.post_warm_up_accuracy)
+        return RunFigures(accuracy, *stated, revealed_accuracy)
     return RunFigures(
-        accuracy=_accuracy(windows),
-        final_window_accuracy=full[-1].accuracy if full else None,
-        final_window_baseline=full[-1].majority_baseline if full else None,
+        accuracy=accuracy,
+        final_window_accuracy=full[-1].accuracy,
+        final_window_baseline=full[-1].majority_baseline,
         post_warm_up_accuracy=_accuracy(full[1:]),
+        revealed_accuracy=revealed_accuracy,
     )
+
+
+def _revealed_accuracy(recording: Recording, windows: Sequence[WindowFigures]) -> float | None:
+    if not windows or any(window.caught is None for window in windows):
+        return unrounded(recording.results.final_accuracy, recording.review.stories_reviewed)
+    revealed = sum(window.revealed or 0 for window in windows)
+    caught = sum(window.caught or 0 for window in windows)
+    return ratio(revealed - caught, revealed)
 
 
 def _accuracy(windows: Sequence[WindowFigures]) -> float | None:

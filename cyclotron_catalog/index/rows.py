@@ -112,7 +112,6 @@ def _summary(folder: Folder) -> tuple[Any, ...]:
         review_policy=review.policy,
         stories_reviewed=review.stories_reviewed,
         stories_total=review.stories_total,
-        revealed_accuracy=unrounded(results.final_accuracy, review.stories_reviewed),
         revealed_raw_accuracy=unrounded(results.raw_accuracy, review.stories_reviewed),
         first_rubric_cycle=results.first_rubric_cycle,
         usd_total=recording.cost.usd_total,

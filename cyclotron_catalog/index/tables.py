@@ -77,7 +77,11 @@ recordings = table(
     Column("review_policy", Text, doc="Which stories were reviewed; all is every one"),
     Column("stories_reviewed", Integer, doc="Stories whose label was revealed"),
     Column("stories_total", Integer, doc="Stories recorded"),
-    Column("accuracy", REAL, doc="Final decisions, over every story of the run"),
+    Column(
+        "accuracy",
+        REAL,
+        doc="Final decisions, over every story; in an import, each that has a gold label",
+    ),
     Column(
         "final_window_accuracy",
         REAL,

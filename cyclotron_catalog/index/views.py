@@ -137,6 +137,7 @@ _AUTO_APPROVAL = View(
 )
 
 # The accuracies are summed as counts of stories, so that equally good setups tie exactly.
+_SCORED = "CASE o.kind WHEN 'imported' THEN o.stories_reviewed ELSE o.stories_total END"
 _LEADERBOARD = View(
     "leaderboard",
     "The recordings of each benchmark, ranked by their setups. A rank is no test: see `compare`",
@@ -153,13 +154,13 @@ _LEADERBOARD = View(
         ViewColumn("runs", "s.runs", "The runs of its setup. A run recorded twice counts once"),
         ViewColumn("setup_accuracy", "s.accuracy", "The mean accuracy of those runs"),
     ],
-    """FROM (
+    f"""FROM (
   SELECT *, rank() OVER (PARTITION BY benchmark_id ORDER BY accuracy DESC) AS place FROM (
     SELECT benchmark_id, setup_key, count(*) AS runs,
       sum(hits) / sum(stories) FILTER (WHERE hits IS NOT NULL) AS accuracy
     FROM (
-      SELECT o.benchmark_id, o.setup_key, max(o.stories_total) AS stories,
-        max(round(o.accuracy * o.stories_total)) AS hits
+      SELECT o.benchmark_id, o.setup_key, max({_SCORED}) AS stories,
+        max(round(o.accuracy * {_SCORED})) AS hits
       FROM recordings o JOIN setups u ON u.recording_id = o.id WHERE o.benchmark_id IS NOT NULL
       GROUP BY o.benchmark_id, o.setup_key, coalesce(u.run_key, u.predictions_sha256, o.id)
     ) GROUP BY benchmark_id, setup_key
