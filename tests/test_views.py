@@ -51,9 +51,9 @@ def test_the_windows_counted_from_stories_agree_with_the_fixture(five_runs):
 
 
 def test_auto_approval_agrees_with_the_fixture(five_runs):
+    keys = ["threshold", "approved", "approved_right", "promised", "got", "to_reviewers"]
     expected = [
-        (rule["threshold"], rule["approved"], rule["approved_right"], rule["promised"])
-        + (rule["got"], rule["to_reviewers"], rule["whole_system_accuracy"])
+        tuple(rule[key] for key in [*keys, "whole_system_accuracy"])
         for window in played_windows(five_runs, "half-weak")
         for rule in window["routing"]["cyclotron"]["threshold_rule"]
     ]

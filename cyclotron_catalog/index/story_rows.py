@@ -11,7 +11,7 @@ from cyclotron_catalog.domain.calibration import story_brier
 from cyclotron_catalog.domain.fixture import FixtureWindow, Probabilities, Scenario, Usage
 from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import PREDICTIONS, PRIVATE, RECORDING
-from cyclotron_catalog.domain.recording import Recording, Source, rounded
+from cyclotron_catalog.domain.recording import Source, rounded
 from cyclotron_catalog.domain.stories import Story
 from cyclotron_catalog.domain.windows import (
     AnswerColumns,
