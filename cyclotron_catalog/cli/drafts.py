@@ -8,8 +8,10 @@ from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.presentation.blocks import dollars
 
 draft_options = stacked(
-    click.option("--id", required=True, help="Lower-case letters, digits and hyphens."),
-    click.option("--title", required=True, help="The recording's title."),
+    click.option(
+        "--id", help="Lower-case letters, digits and hyphens. [default: from the input's name]"
+    ),
+    click.option("--title", help="The recording's title. [default: from the input's name]"),
     click.option("--summary", default="", help="What it shows; needed to publish."),
     click.option(
         "--notice", "notices", multiple=True, help="A 'what to notice' bullet; repeatable."
@@ -25,13 +27,14 @@ draft_options = stacked(
 
 
 def announce(document: Document) -> None:
-    review, cost = document["setup"]["review"], document["cost"]
-    priced = (
-        "unknown"
-        if cost["usd_total"] is None
-        else dollars(cost["usd_total"], cost.get("estimated", False))
-    )
+    """Say that a draft was added, and what it holds."""
+    review = document["setup"]["review"]
+    cost = document["cost"]
+    price = "unknown"
+    if cost["usd_total"] is not None:
+        price = dollars(cost["usd_total"], cost.get("estimated", False))
     say(
-        f"added {document['id']} as a draft: {review['stories_total']} stories, {review['stories_reviewed']} reviewed, "
-        f"cost {priced}, benchmark {document['benchmark']['id'] or 'unknown'}"
+        f"added {document['id']} as a draft: {review['stories_total']} stories, "
+        f"{review['stories_reviewed']} reviewed, cost {price}, "
+        f"benchmark {document['benchmark']['id'] or 'unknown'}"
     )
