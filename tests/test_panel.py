@@ -110,7 +110,7 @@ def test_an_address_cannot_make_the_panel_read_a_file(five_runs, client):
 @pytest.mark.parametrize(
     ("message", "html"),
     [
-        ("give `force=True`", "give \u201cCompare anyway\u201d"),
+        ("give `force=True`", "choose \u201cCompare anyway\u201d"),
         ("`cycles=1:9 metric=f1`", "\u201cCycles: 1:9\u201d and \u201cMetric: f1\u201d"),
         ("run `upgrade a corpus=FILE`", "run <code>upgrade a</code> (with corpus FILE)"),
         ("<b> `<i>` and one `", "&lt;b&gt; <code>&lt;i&gt;</code> and one `"),

@@ -24,7 +24,8 @@ def report(workspace, *names, **options):
 def words(page):
     """What a reader sees of a page."""
     body = page.partition("<body>")[2] or page
-    return " ".join(unescape(re.sub("<[^>]*>", " ", body)).split())
+    joined = re.sub("</?span[^>]*>", "", body)
+    return " ".join(unescape(re.sub("<[^>]*>", " ", joined)).split())
 
 
 def add_predictions(workspace, id, rows, **options):

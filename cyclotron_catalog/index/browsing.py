@@ -78,7 +78,7 @@ def rubric_spans(index: Index, id: str) -> list[RubricSpan]:
 
 
 def slice_fields(index: Index, ids: Sequence[str]) -> list[str]:
-    """What to offer as slices: the fields of these recordings' first stories, and the gold label."""
+    """The slices to offer: the fields of these recordings' first stories, and the gold label."""
 
     def read(db: sqlite3.Connection) -> list[str]:
         spans = (story_queries.CycleSpan(id, 1, _STORIES_SEEN_FOR_FIELDS) for id in ids)

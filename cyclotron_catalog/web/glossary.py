@@ -45,7 +45,7 @@ class Glossary:
 
     def first_used_in(self, html: str) -> list[Term]:
         """The words in this piece of the page that no earlier piece used."""
-        text = re.sub("<[^>]*>", " ", html).lower()
+        text = re.sub("<[^>]*>", " ", str(html)).lower()
         used = [
             term
             for term in self._unexplained

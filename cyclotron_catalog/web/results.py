@@ -109,7 +109,8 @@ def _page_of_setups(result: Comparison, options: dict[str, Any]) -> str:
     """The table of arms that tests the setups of a comparison, as nearly as it can the same way."""
     one_of_each = {entry.setup: entry.id for entry in result.recordings}
     metric = "recall" if result.metric == "recall" else "accuracy"
-    return url_for(".arms", setup_of=list(one_of_each.values()), **options | {"metric": metric})
+    fields: dict[str, Any] = options | {"setup_of": list(one_of_each.values()), "metric": metric}
+    return url_for(".arms", **fields)
 
 
 def _page_of_report(ids: list[str]) -> str:

@@ -16,7 +16,7 @@ from cyclotron_catalog.web.articles.article import Article
 from cyclotron_catalog.web.articles.comparison import DISAGREEMENTS, about_comparison
 from cyclotron_catalog.web.articles.recording import about_recording
 
-PRIVATE = "(private)"
+PRIVATE = "kept private"
 
 _OF_ONE = ("cycles", "corpus", "rescore", "positive_label")
 _OF_SEVERAL = tuple(name for name in CompareOptions._fields if name != "slice")

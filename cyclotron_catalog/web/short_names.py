@@ -17,6 +17,12 @@ class ShortNames(NamedTuple):
     pattern: str
     """Such as `topics-roberta-…-finetuned`. Empty if the names are kept whole."""
 
+    def within(self, text: str) -> str:
+        """The text with a label for each word that is a name. A name alone stays, to be linked."""
+        if not self.pattern or text in self.labels:
+            return text
+        return re.sub(r"[\w-]+", lambda word: self.labels.get(word[0], word[0]), text)
+
 
 def short_names(names: Sequence[str]) -> ShortNames:
     """Drop the words with which all the names begin and end, if any name is long."""

@@ -27,6 +27,7 @@ def control(parameter: str) -> str:
 def worded(message: object) -> Markup:
     """A message as HTML, with its parameters as controls and its commands as code."""
     marked = reworded(str(message).replace(_MARK, ""), lambda name: f"{_MARK}{name}{_MARK}")
+    marked = marked.replace(f"give `{_MARK}", f"choose `{_MARK}")
     pieces = marked.split("`")
     if len(pieces) % 2 == 0:  # a lone backtick is the user's own text
         pieces[-2:] = ["`".join(pieces[-2:])]

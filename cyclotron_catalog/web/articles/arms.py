@@ -19,8 +19,6 @@ from cyclotron_catalog.web.articles.article import (
 from cyclotron_catalog.web.charts import Estimate, Point, Series
 from cyclotron_catalog.web.short_names import short_names
 
-_MOST_COLUMNS = 12
-
 
 def about_arms(result: Replicates) -> Article:
     """Lay out the conclusion, each arm's interval and curve, and the table."""
@@ -29,7 +27,7 @@ def about_arms(result: Replicates) -> Article:
     sections = [
         Section("Ranking" if len(names) > 1 else "The runs", [_ranking(result)]),
         Section("Learning", list(_learning(result))),
-        Section("Table of arms", [*_tables(result), *_notes(result)]),
+        Section("Table of arms", [words.arms_table(result), *_notes(result)]),
         Section(f"The {say.counted(len(ids), 'run')}", [_runs(result)], folded=True),
     ]
     return Article(
@@ -88,16 +86,6 @@ def _learning(result: Replicates) -> Iterator[Part]:
     caption = "Each line is the mean of an arm's runs, and its band spans them."
     span = result.cycles or (min(spans)[0], max(last for _, last in spans))
     yield curves.learning_plot(curves.within_the_colours(series, "arm"), span, caption)
-
-
-def _tables(result: Replicates) -> Iterator[Table]:
-    """The table of arms, cut into tables that fit a page. Each repeats the arms' names."""
-    table = words.arms_table(result)
-    rows = list(table.rows)
-    for start in range(1, len(table.headings), _MOST_COLUMNS - 1):
-        held = slice(start, start + _MOST_COLUMNS - 1)
-        cut = [[row[0], *row[held]] for row in rows]
-        yield Table("", [table.headings[0], *table.headings[held]], cut, "<" + table.align[held])
 
 
 def _notes(result: Replicates) -> Iterator[str]:

@@ -25,12 +25,13 @@ DISAGREEMENTS = 50
 
 _MOST_PAIRS = 200
 _MOST_NAMED = 4
-_LONGEST_VALUE = 200
+_LONGEST_VALUE = 120
 
 
 def about_comparison(result: Comparison) -> Article:
     """Lay out the conclusion and the plots, and fold the tables."""
-    ids = [entry.id for entry in words.by_rank(result)]
+    result = result._replace(recordings=words.by_rank(result))
+    ids = [entry.id for entry in result.recordings]
     names = short_names(ids)
     sections = [
         Section("Ranking", [plots.ranking(result)]),
@@ -40,7 +41,7 @@ def about_comparison(result: Comparison) -> Article:
         Section("Scores", list(words.figures(result)), folded=True),
         Section("Paired tests", list(_tests(result, ids)), folded=True),
         Section("Disagreements", list(_disagreements(result, names)), folded=True),
-        Section("Setups", [*_differences(result, names), _sources(result)], folded=True),
+        Section("Setups", [*_differences(result, names), *_sources(result, names)], folded=True),
     ]
     return Article(
         title=title_of(ids, "recordings"),
@@ -48,20 +49,23 @@ def about_comparison(result: Comparison) -> Article:
         sections=sections,
         file_name=file_name(ids, "recordings", result.cycles),
         cautions=list(words.cautions(result)),
-        remarks=[*_varied(result, names), *_advice(result)],
+        remarks=[*_varied(result), *_advice(result)],
         names=names,
         ids=ids,
     )
 
 
-def _varied(result: Comparison, names: ShortNames) -> Iterator[str]:
+def _varied(result: Comparison) -> Iterator[str]:
     """Say what the experiment varies, which is each difference that is no confound."""
+    settings = []
     for setting, values in result.differences.items():
-        if setting not in result.confounds:
-            held = list(dict.fromkeys(map(_value, values.values())))
-            ordered = [_value(values[id]) for id in names.labels]
-            shown = " against ".join(ordered) if len(ordered) == 2 else some_of(held, _MOST_NAMED)
-            yield f"What varies: {setting} ({shown})."
+        if setting in result.confounds:
+            continue
+        held = list(dict.fromkeys(_value(values[entry.id]) for entry in result.recordings))
+        shown = " against ".join(held) if len(held) == 2 else some_of(held, _MOST_NAMED)
+        settings.append(f"{setting} ({shown})")
+    if settings:
+        yield f"What varies: {'; '.join(settings)}."
 
 
 def _advice(result: Comparison) -> list[str]:
@@ -99,7 +103,7 @@ def _disagreements(result: Comparison, names: ShortNames) -> Iterator[Part]:
     shown = first_of(len(stories), result.disagreeing or 0, "stories")
     yield Table(f"{shown} on which the final decisions differ", headings, rows, "<")
     if any(story.gold is None for story in stories):
-        yield "A dash under gold stands for a label that was never revealed."
+        yield "A dash under gold stands for a label that is unknown or was never revealed."
 
 
 def _camps(story: Disagreement, names: ShortNames) -> str:
@@ -123,12 +127,17 @@ def _differences(result: Comparison, names: ShortNames) -> Iterator[Table]:
         yield Table("What differs", ["setting", "value", "recordings"], rows, "<")
 
 
-def _sources(result: Comparison) -> Table:
-    rows = [
-        [entry.id, say.text(entry.title), entry.label_provenance or UNSTATED_ORIGIN]
-        for entry in words.by_rank(result)
-    ]
-    return Table("Titles and labels", ["recording", "title", "labels"], rows, "<")
+def _sources(result: Comparison, names: ShortNames) -> Iterator[Part]:
+    """Each recording's title, and where its gold labels came from."""
+    rows = [[entry.id, say.text(entry.title)] for entry in result.recordings]
+    yield Table("Titles", ["recording", "title"], rows, "<")
+    holders: dict[str, list[str]] = {}
+    for entry in result.recordings:
+        origin = entry.label_provenance or UNSTATED_ORIGIN
+        holders.setdefault(origin, []).append(names.labels[entry.id])
+    for origin, labels in holders.items():
+        whose = f" of {', '.join(labels)}" if len(holders) > 1 else ""
+        yield f"Labels{whose}: {origin}"
 
 
 def _value(value: object) -> str:

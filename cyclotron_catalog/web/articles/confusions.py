@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cyclotron_catalog.analysis.description import SideStats
-from cyclotron_catalog.domain.numerals import counted, percent
+from cyclotron_catalog.domain.numerals import counted
 from cyclotron_catalog.presentation.blocks import Table
 from cyclotron_catalog.web.articles.article import Part
 from cyclotron_catalog.web.charts import Matrix, MatrixCell
@@ -29,18 +29,13 @@ def _commonest(side: SideStats) -> Table:
     wrong = [cell for cell in side.confusion if cell.answer != cell.gold]
     wrong.sort(key=lambda cell: -cell.stories)
     rows = [
-        [
-            cell.gold,
-            cell.answer or _ABSTAINED,
-            f"{cell.stories:,}",
-            percent(cell.stories / stories[cell.gold]),
-        ]
-        for cell in wrong[:_MOST_CONFUSIONS]
+        [gold, answer or _ABSTAINED, f"{count:,} of {stories[gold]:,}"]
+        for gold, answer, count in wrong[:_MOST_CONFUSIONS]
     ]
     title = "The confusions, commonest first"
     if len(wrong) > len(rows):
         title = f"The {len(rows)} commonest of {len(wrong):,} confusions"
-    return Table(title, ["gold", "answer", "stories", "of its label"], rows, "<<>")
+    return Table(title, ["gold", "answer", "stories"], rows, "<<>")
 
 
 def _matrix(name: str, side: SideStats) -> Matrix:

@@ -18,11 +18,13 @@ from cyclotron_catalog.web.articles.article import (
     Rubrics,
     Section,
     file_name,
+    first_of,
 )
 from cyclotron_catalog.web.articles.confusions import mistakes
 from cyclotron_catalog.web.charts import LinePlot, Point, Series
 
-_MOST_ROUTED_BY_ANSWER = 12
+_MOST_LABELS = 6
+_MOST_ROWS = 1000
 _COSTS = {
     "decision model": "decision_model_usd",
     "optimizer": "optimizer_usd",
@@ -101,10 +103,26 @@ def _reliability(stats: Stats) -> Iterator[LinePlot]:
 
 
 def _scores(stats: Stats) -> Iterator[Part]:
-    if stats.final.n:
-        yield from words.overview(stats, details=True)
+    """The table of scores. Many labels get a table of their own, with a row for each."""
+    if len(stats.final.per_class) > _MOST_LABELS:
+        yield from words.overview(stats._replace(final=stats.final._replace(per_class={})))
+        yield _labels(stats)
+    elif stats.final.n:
+        yield from words.overview(stats)
     if not stats.imported:
         yield words.changes(stats)
+
+
+def _labels(stats: Stats) -> Table:
+    classes = stats.final.per_class
+    recalls = {label: own.recall for label, own in classes.items()}
+    labels = sorted(classes, key=lambda label: (not recalls[label].n, recalls[label].value))
+    rows = [
+        [label, say.rate(classes[label].recall), say.rate(classes[label].precision)]
+        for label in labels[:_MOST_ROWS]
+    ]
+    title = f"{first_of(len(rows), len(labels), 'labels')}, the lowest recall first"
+    return Table(title, ["label", "recall", "precision"], rows)
 
 
 def _routing(stats: Stats) -> Iterator[Part]:
@@ -113,7 +131,7 @@ def _routing(stats: Stats) -> Iterator[Part]:
         if calibration is None:
             continue
         labels = len(calibration.by_label)
-        if labels > _MOST_ROUTED_BY_ANSWER:
+        if labels > _MOST_LABELS:
             calibration = calibration._replace(by_label={})
             yield f"With {labels:,} labels, the thresholds for each answer are left out."
         yield words.reliability(name if stats.raw else "", calibration)
