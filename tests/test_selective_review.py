@@ -53,9 +53,9 @@ def test_two_runs_under_one_policy_keep_their_test_but_show_only_true_figures(re
     printed = released.ok("compare", "half", "half-weak")
     assert "*" not in printed
     assert "95% interval " not in printed
-    assert "%" not in released.ok("compare", "half", "half-weak", "--cycles", "2:19").split("\n")[0]
-    entries = released.api.compare("half", "half-weak", cycles="2:19").recordings
-    assert [(entry.score, entry.rank) for entry in entries] == [(None, None)] * 2
+    in_part = released.api.compare("half", "half-weak", cycles="2:30")
+    assert [(entry.score, entry.rank) for entry in in_part.recordings] == [(None, None)] * 2
+    assert "%" not in in_part.headline
 
 
 def test_the_reviewed_stories_are_not_tested_by_another_metric_or_across_policies(released):

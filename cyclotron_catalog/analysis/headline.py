@@ -73,8 +73,8 @@ class _Headline:
         if behind:
             standing = f"clearly ahead of {behind} of the other {others} but not of"
         first = (
-            f"No clear winner in {self.metric}: {self.leader} leads with {score} {self._on(rival)}, "
-            f"{standing} {rival.b} {self._evidence(rival)}."
+            f"No clear winner in {self.metric}: {self.leader} leads with {score} "
+            f"{self._on(rival)}, {standing} {rival.b} {self._evidence(rival)}."
         )
         if objectors := [pair for pair in self.pairs if pair.balanced]:
             objector = self._closest(objectors).b

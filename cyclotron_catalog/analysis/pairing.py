@@ -34,7 +34,7 @@ class Pairing:
         self.size = max(max(places) for places in self._places.values()) + 1
         self._rows = {subject.id: self._rows_of(subject) for subject in subjects}
         self.same_stories = all(self._has_the_same_stories(subject) for subject in subjects)
-        self.gold = self._merged_gold()
+        self.gold = self._lend_gold()
 
     def lined_up(self, subject: Subject, column: Labels, absent: str | None = None) -> Labels:
         """A column of the subject's, with a value for every place."""
@@ -102,18 +102,22 @@ class Pairing:
             return False
         return self.lined_up(subject, subject.gold) == self.lined_up(first, first.gold)
 
-    def _merged_gold(self) -> Labels:
-        """The labels of the subjects that know them whatever they answered.
+    def _lend_gold(self) -> Labels:
+        """Give each subject the labels that others know, and return all that are known.
 
-        Those that a selective run had reviewed are a biased sample, and are lent to no other.
+        Those that a selective run had reviewed are a biased sample, unless they leave no story out.
         """
-        self._merged(self._subjects)
-        trusted = self._merged([subject for subject in self._subjects if not subject.selective])
-        for subject in self._subjects:
-            if None in subject.gold:
-                placed = self.by_place(subject, subject.gold)
-                subject.replace_gold([label or trusted[place] for place, label in placed])
-        return self._merged(self._subjects)
+        known = self._merged(self._subjects)
+        lacking = [subject for subject in self._subjects if None in subject.gold]
+        if lacking:
+            unbiased = self._merged([one for one in self._subjects if not one.selective])
+            for subject in lacking:
+                gold = [known[place] for place in self._places[subject.id]]
+                if None in gold:
+                    placed = self.by_place(subject, subject.gold)
+                    gold = [label or unbiased[place] for place, label in placed]
+                subject.replace_gold(gold)
+        return known
 
     def _merged(self, subjects: Sequence[Subject]) -> Labels:
         merged: Labels = [None] * self.size
