@@ -119,7 +119,11 @@ EVERY_LABEL = {
         "pred": s.hat,
         "probs": f"[{', '.join(f'np.float32({p})' for p in s.p)}]",
     },
-    "torch": lambda s: {"label": s.y, "pred": s.hat, "logits": f"tensor({s.logits}, device='cuda:0')"},
+    "torch": lambda s: {
+        "label": s.y,
+        "pred": s.hat,
+        "logits": f"tensor({s.logits}, device='cuda:0')",
+    },
     "Spark": lambda s: {
         "label": float(s.y),
         "rawPrediction": s.logits,

@@ -15,6 +15,7 @@ from cyclotron_catalog.ingest.tabular import Sheet
 MAX_LABELS = 1000
 
 _POSITIVE = ("1", "+1", "true", "yes", "y", "positive", "pos", "label_1", "publish")
+_ROWS_OF_A_HABIT = 3
 _BOOLEANS = {"true": "1", "false": "0", "1": "true", "0": "false"}
 
 
@@ -172,12 +173,11 @@ def _spelled(
         raise UnclearTableError(f"in {sheet.name}, {error}", {"exact_labels": True}) from None
     if len(set(label_of.values())) > MAX_LABELS:
         raise _too_many(sheet)
-    for spelling in sorted(answers.intersection(golds)):
-        rivals = [other for other in answers if label_of[other] == label_of[spelling]]
-        if _may_be_two_codes(spelling, rivals):
+    for spelling in golds:
+        if rivals := _rival_codes(spelling, answers, label_of):
             raise UnclearTableError(
-                f"in {sheet.name}, the predictions {' and '.join(sorted(rivals))} may be one label "
-                "or two; spell them alike if they are one, or else keep them apart",
+                f"in {sheet.name}, {' and '.join(sorted(rivals))} may be one label or two; "
+                "spell them alike if they are one, or else keep them apart",
                 {"exact_labels": True},
             )
     if joins := joined(golds, label_of):
@@ -185,13 +185,18 @@ def _spelled(
     return label_of
 
 
-def _may_be_two_codes(gold: str, answers: list[str]) -> bool:
-    """Whether a model gave both a code such as `mW` or `250.0` and another spelling of it.
+def _rival_codes(gold: str, answers: set[str], label_of: dict[str, str]) -> set[str]:
+    """The spellings in doubt, where a model may mean another code than the gold `mW` or `250.0`.
 
-    A model's `a` for the gold `A`, or `iphone` for `iPhone`, is only loose spelling.
+    A model's `a` for `A`, or `iphone` for `iPhone`, is only loose spelling. So is its `250.00`,
+    unless it gives `250.0` too.
     """
-    is_code = re.fullmatch(r"[a-z][A-Z][A-Za-z]?|-?\d+\.0+", gold) is not None
-    return is_code and doubtful(answers)
+    is_unit = re.fullmatch(r"[a-z][A-Z]", gold)
+    is_code = re.fullmatch(r"-?\d+\.0+", gold) and gold in answers
+    if not (is_unit or is_code):
+        return set()
+    rivals = {gold, *(answer for answer in answers if label_of[answer] == label_of[gold])}
+    return rivals if doubtful(rivals) else set()
 
 
 def _check_strays(
@@ -207,6 +212,7 @@ def _check_strays(
         return
     if not (options.exact_labels or options.relabel):
         names = _renumbered(labelling) or _respelled(strays, labelling)
+        names = names or _standing_in(labelling, answers)
         problem = "may be the gold labels under other names"
         if not names and len(strays) == len(labelling.predicted) > 1:
             names = _by_agreement(labelling.golds, answers)
@@ -249,6 +255,19 @@ def _renumbered(labelling: Labelling) -> dict[str, str]:
     if numbers in countings and actual in countings:
         return dict(zip(predicted, actual, strict=True))
     return {}
+
+
+def _standing_in(labelling: Labelling, answers: list[str | None]) -> dict[str, str]:
+    """Strays that are mostly the answer for a gold label that is never predicted."""
+    given = Counter(answers)
+    actual = Counter(labelling.golds)
+    names = {}
+    for (answer, gold), rows in Counter(zip(answers, labelling.golds, strict=True)).items():
+        if answer and gold and not actual[answer] and not given[gold]:
+            is_usual = 2 * rows > max(given[answer], actual[gold])
+            if is_usual and rows >= _ROWS_OF_A_HABIT:
+                names[answer] = gold
+    return names
 
 
 def _by_agreement(golds: list[str | None], answers: list[str | None]) -> dict[str, str]:

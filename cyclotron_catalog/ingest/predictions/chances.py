@@ -1,7 +1,6 @@
 """A model's probabilities by column: checked against its predictions, or turned into them."""
 
 import math
-from array import array
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from cyclotron_catalog.domain.fixture import Probabilities
 from cyclotron_catalog.ingest.predictions.answers import Labelling
-from cyclotron_catalog.ingest.predictions.numbers import Numbers, sampled
+from cyclotron_catalog.ingest.predictions.numbers import Numbers, rests, sampled
 
 _NEARLY_ALWAYS = 0.9
 
@@ -32,7 +31,7 @@ class Chances(NamedTuple):
         ((given, values),) = self.by_label.items()
         if given not in classes:
             return self
-        rest = array("d", map(_rest, values))
+        rest = rests(values)
         return self._replace(by_label={c: values if c == given else rest for c in classes})
 
     def rows(
@@ -47,19 +46,17 @@ class Chances(NamedTuple):
         rows = zip(*self.by_label.values(), strict=True)
         if any(math.isnan(sum(values)) for values in self.by_label.values()):
             return map(_without_blanks, repeat(labels), rows, repeat(classes))
-        return map(dict, map(zip, repeat(labels), rows))
-
-
-def _rest(probability: float) -> float:
-    """1 - p to twelve places, so that the rest of 0.9 is 0.1."""
-    return (1e12 - probability * 1e12 + 0.5) // 1 / 1e12
+        if len(labels) == 2:  # the usual case, and three times as fast as the general
+            first, second = labels
+            return ({first: p, second: q} for p, q in rows)
+        return (dict(zip(labels, row, strict=True)) for row in rows)
 
 
 def _from_confidence(answer: str | None, p: float, classes: list[str]) -> Probabilities | None:
     if answer is None or math.isnan(p):
         return None
     if len(classes) == 2 and answer in classes:
-        return {label: p if label == answer else _rest(p) for label in classes}
+        return {label: p if label == answer else rests([p])[0] for label in classes}
     return {answer: p}
 
 
@@ -103,10 +100,12 @@ def told_order(columns: Sequence[Numbers], labelling: Labelling) -> tuple[list[s
 
 def contradicts(by_label: Mapping[str, Numbers], labelling: Labelling) -> bool:
     """Whether most predictions would be their row's least likely label, or another's column."""
-    if labelling.answers is None or len(by_label) < 2:
+    some = Chances(by_label={label: sampled(values) for label, values in by_label.items()})
+    columns = some.completed(labelling.classes).by_label
+    if labelling.answers is None or len(columns) < 2:
         return False
-    place_of = {label: place for place, label in enumerate(by_label)}
-    rows = zip(*map(sampled, by_label.values()), strict=True)
+    place_of = {label: place for place, label in enumerate(columns)}
+    rows = zip(*columns.values(), strict=True)
     standing = Counter[str]()
     for answer, row in zip(sampled(labelling.answers), rows, strict=True):
         if answer in place_of and not math.isnan(sum(row)):
@@ -117,7 +116,7 @@ def contradicts(by_label: Mapping[str, Numbers], labelling: Labelling) -> bool:
                 standing["last" if p == min(row) else "between"] += 1
     if 2 * standing["last"] > standing.total():
         return True
-    if len(by_label) == 2 or standing["first"] >= _NEARLY_ALWAYS * standing.total():
+    if len(columns) == 2 or standing["first"] >= _NEARLY_ALWAYS * standing.total():
         return False
     order, is_sure = told_order(list(by_label.values()), labelling)
     return is_sure and order != list(by_label)

@@ -1,29 +1,18 @@
-"""Finding the columns of gold labels and of predictions, by their headings and what they hold."""
+"""Choosing the columns of gold labels and of predictions, by their headings and what they hold."""
 
 import re
-from collections import Counter
 from fnmatch import fnmatchcase
-from functools import cache
-from itertools import islice
-from operator import eq
 from typing import NamedTuple
 
-from cyclotron_catalog.domain.labels import label_key
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.ingest.labels import MISSING_MARKS
 from cyclotron_catalog.ingest.predictions import headings
+from cyclotron_catalog.ingest.predictions.contents import ColumnContents
 from cyclotron_catalog.ingest.predictions.headings import STRONG, WEAK
-from cyclotron_catalog.ingest.predictions.numbers import holds_lists, number
-from cyclotron_catalog.ingest.predictions.options import (
-    Advice,
-    ReadingOptions,
-    UnclearTableError,
-    listed,
-)
-from cyclotron_catalog.ingest.tabular import Sheet, key, require_columns
+from cyclotron_catalog.ingest.predictions.numbers import holds_lists
+from cyclotron_catalog.ingest.predictions.options import Advice, UnclearTableError
+from cyclotron_catalog.ingest.tabular import key, require_columns
 
-_ENOUGH_SPELLINGS = 2000
-_AS_NUMBERS = {"true": "1", "false": "0"}
+_MOST_NAMES = 20
 
 
 class LabelColumns(NamedTuple):
@@ -34,268 +23,224 @@ class LabelColumns(NamedTuple):
     """One for each model, and none where the table has only scores."""
 
 
-class ColumnFinder:
-    """Tells what the columns of one sheet hold. Those in `taken` have another part."""
+class _Pairing(NamedTuple):
+    gold: str
+    answer: str
 
-    def __init__(self, sheet: Sheet, taken: set[str]) -> None:
-        self.sheet = sheet
-        self.free = [column for column in sheet.columns() if column not in taken]
-        self._spellings = cache(self._read_spellings)
-        self._labels = cache(self._read_labels)
 
-    def choose(self, options: ReadingOptions, gold: str | None, hint: str | None) -> LabelColumns:
-        """The gold column, if it is not given, and the predictions. `hint` may hold those."""
-        given = self._matching(listed(options.label_column), gold)
+class ColumnChooser:
+    """Gives the columns of one sheet their parts, or refuses with the candidates."""
+
+    def __init__(self, contents: ColumnContents) -> None:
+        self.contents = contents
+        self.sheet = contents.sheet
+        self.heading = contents.sheet.headings
+
+    def choose(self, gold: str | None, names: list[str], submitted: str | None) -> LabelColumns:
+        """Find whichever of the `gold` column and the predictions' `names` is not given.
+
+        `submitted` is a column that answers a gold file, whatever its heading.
+        """
+        given = self._matching(names, gold)
         if gold in given:
-            heading = self.sheet.headings[gold]
+            heading = self.heading[gold]
             raise InputError(f"the gold labels and the predictions cannot both be {heading!r}")
-        answers = {column: headings.answer_rank(self._heading(column)) for column in self.free}
-        if hint:
-            answers[hint] = STRONG
+        free = [column for column in self.contents.free if column not in given]
+        golds = {column: headings.gold_rank(self.heading[column]) for column in free}
+        answers = {column: headings.answer_rank(self.heading[column]) for column in free}
+        if submitted:
+            answers[submitted] = STRONG
+        if gold:
+            golds = {gold: STRONG}
         if given:
             answers = {given[0]: STRONG}
-        golds = {column: headings.gold_rank(self._heading(column)) for column in self.free}
-        golds = {gold: STRONG} if gold else {c: golds[c] for c in golds if c not in given}
 
-        pairs = self._best_pairs(golds, answers)
+        pairs = self._pairs_that_share(golds, answers)
+        if not pairs:
+            named = self._named_golds(golds)
+            predicted = [column for column in answers if answers[column] == STRONG]
+            if not named:
+                raise self._no_gold(given or predicted, is_given=bool(given))
+            pairs = self._pairs_by_name(named, predicted, is_given=bool(given))
+            if not pairs:
+                return LabelColumns(self._only_gold(named), [])
         if len(pairs) > 1:
-            raise self._rivals(pairs, options)
-        if pairs:
-            return LabelColumns(pairs[0][0], given or [pairs[0][1]])
-        return self._without_a_pair(golds, answers, given, options)
-
-    def holds_scores(self, column: str, gold: str, any_numbers: bool = False) -> bool:
-        """Whether a column has lists of fractions, or fractions that are no gold label.
-
-        With `any_numbers`, whole numbers that are no gold label count too.
-        """
-        if holds_lists(self.sheet, column):
-            return any(re.match(r"[^'\"{]*\d\.\d", cell) for cell in self._spellings(column))
-        labels = self._labels(gold)
-        strays = [cell for cell in self._spellings(column) if _coded(cell) not in labels]
-        if any_numbers and strays and all(number(cell) is not None for cell in strays):
-            return True
-        fractions = [cell for cell in strays if (value := number(cell)) and value % 1]
-        if len(fractions) == len(self._spellings(column)):
-            return bool(fractions)
-        return len(fractions) > max(1, len(labels) - 1)
-
-    def twins(self, column: str) -> dict[str, str]:
-        """What other columns call this one's labels, as `label_idx` does beside `label`."""
-        names: dict[str, str] = {}
-        for other in self.free:
-            heading = self._heading(other)
-            has_labels = headings.gold_rank(heading) or headings.answer_rank(heading)
-            if has_labels and not self._share(column, other) and self._alike(column, other):
-                names.update(zip(self.sheet.cells(other), self.sheet.cells(column), strict=True))
-        return names
-
-    def _heading(self, column: str) -> str:
-        return self.sheet.headings[column]
-
-    def _read_spellings(self, column: str) -> list[str]:
-        cells = dict.fromkeys(self.sheet.cells(column))
-        filled = (cell for cell in cells if cell and cell not in MISSING_MARKS)
-        return list(islice(filled, _ENOUGH_SPELLINGS))
-
-    def _read_labels(self, column: str) -> set[str]:
-        return set(map(_coded, self._spellings(column)))
-
-    def _share(self, one: str, other: str) -> bool:
-        return not self._labels(one).isdisjoint(self._labels(other))
-
-    def _alike(self, one: str, other: str) -> bool:
-        """Whether two columns say the same, in the same words or in two codes."""
-        if one == other:
-            return True
-        if len(self._labels(one)) != len(self._labels(other)):
-            return False
-        cells = set(zip(self.sheet.cells(one), self.sheet.cells(other), strict=True))
-        pairs = {(_coded(mine), _coded(its)) for mine, its in cells}
-        if self._share(one, other):
-            return all(mine == its for mine, its in pairs)
-        return len(pairs) == len(dict(pairs)) == len({its for _, its in pairs})
+            raise self._rivals(pairs)
+        return LabelColumns(pairs[0].gold, given or [pairs[0].answer])
 
     def _matching(self, names: list[str], gold: str | None) -> list[str]:
         """The columns with these names. A pattern takes scores only if it matches no labels."""
         found = []
         for name in names:
-            if key(name) in self.sheet.headings or not re.search(r"[*?\[]", name):
+            if key(name) in self.heading or not re.search(r"[*?\[]", name):
                 require_columns(self.sheet, [name])
                 found.append(key(name))
                 continue
-            matches = [c for c in self.free if c != gold and fnmatchcase(c, key(name))]
-            if not gold:
-                matches = [c for c in matches if not self._says_gold(c)]
-            labels = [c for c in matches if headings.NUMBERS.isdisjoint(headings.words(c))]
+            matches = [
+                column
+                for column in self.contents.free
+                if fnmatchcase(column, key(name)) and not self._has_another_part(column, gold)
+            ]
             if not matches:
                 raise InputError(f"no column of {self.sheet.name} matches {name!r}; {self._has()}")
+            labels = [c for c in matches if not headings.says_numbers(headings.words(c))]
             found += labels or matches
         return list(dict.fromkeys(found))
 
-    def _says_gold(self, column: str) -> bool:
-        heading = self._heading(column)
-        return headings.gold_rank(heading) == STRONG and not headings.is_bare(heading)
+    def _has_another_part(self, column: str, gold: str | None) -> bool:
+        is_gold = column == gold if gold else self._says_gold(column)
+        return is_gold or headings.id_rank(self.heading[column]) > 0
 
-    def _best_pairs(self, golds: dict[str, int], answers: dict[str, int]) -> list[tuple[str, str]]:
-        """The best-named pairs of a gold column and predictions that have labels in common."""
-        ranks = {
-            (gold, answer): rank
-            for answer in answers
-            for gold in golds
-            if gold != answer
-            and (rank := self._pair_rank(gold, golds[gold], answer, answers[answer]))
-            and self._share(gold, answer)
-            and not self.holds_scores(answer, gold)
-        }
-        if len(ranks) < 2:
-            return list(ranks)
-        best = [pair for pair in ranks if ranks[pair] == max(ranks.values())]
-        # A bare `label` that repeats another column is a copy of it, and no perfect prediction.
-        best = [pair for pair in best if not self._is_a_copy(*pair)] or list(ranks)
-        best.sort(key=self._preference)
-        distinct: list[tuple[str, str]] = []
-        for gold, answer in best:
-            if not any(self._alike(gold, g) and self._same_model(answer, a) for g, a in distinct):
-                distinct.append((gold, answer))
+    def _says_gold(self, column: str) -> bool:
+        return headings.gold_rank(self.heading[column]) == STRONG and not self._is_bare(column)
+
+    def _is_bare(self, column: str) -> bool:
+        return headings.is_bare(self.heading[column])
+
+    def _pairs_that_share(self, golds: dict[str, int], answers: dict[str, int]) -> list[_Pairing]:
+        """The best-named pairs that have labels in common. Pairs that say the same count once."""
+        ranks = {}
+        for answer, answer_rank in answers.items():
+            for gold, gold_rank in golds.items():
+                pair = _Pairing(gold, answer)
+                rank = self._rank(pair, gold_rank, answer_rank)
+                if rank and self.contents.share(*pair):
+                    ranks[pair] = rank
+        pairs = [pair for pair in ranks if not self.contents.holds_scores(pair.answer, pair.gold)]
+        if len(pairs) < 2:
+            return pairs
+        highest = max(ranks[pair] for pair in pairs)
+        best = [pair for pair in pairs if ranks[pair] == highest and not self._is_a_copy(pair)]
+        distinct: list[_Pairing] = []
+        for pair in sorted(best or pairs, key=self._preference):
+            if not any(self._say_the_same(pair, other) for other in distinct):
+                distinct.append(pair)
         return distinct
 
-    def _pair_rank(self, gold: str, gold_rank: int, answer: str, answer_rank: int) -> int:
+    def _rank(self, pair: _Pairing, gold_rank: int, answer_rank: int) -> int:
         """`species` is the gold of `predicted_species`, and the prediction of `true_species`."""
-        if headings.words(self._heading(gold)) == headings.own_words(self._heading(answer)):
+        if pair.gold == pair.answer or not (gold_rank or answer_rank):
+            return 0
+        gold = self.heading[pair.gold]
+        answer = self.heading[pair.answer]
+        if headings.words(gold) == headings.own_words(answer):
             gold_rank = gold_rank or WEAK
-        if headings.words(self._heading(answer)) == headings.own_words(self._heading(gold)):
+        if headings.words(answer) == headings.own_words(gold):
             answer_rank = answer_rank or WEAK
         return gold_rank * answer_rank
 
-    def _is_a_copy(self, gold: str, answer: str) -> bool:
-        is_bare = headings.is_bare(self._heading(gold)) or headings.is_bare(self._heading(answer))
-        return is_bare and self._alike(gold, answer)
+    def _is_a_copy(self, pair: _Pairing) -> bool:
+        """A bare `label` that repeats another column is a copy of it, and no perfect model."""
+        return any(map(self._is_bare, pair)) and self.contents.alike(*pair)
 
-    def _same_model(self, one: str, other: str) -> bool:
-        same_name = headings.own_words(self._heading(one)) == headings.own_words(
-            self._heading(other)
-        )
-        return self._alike(one, other) and (same_name or not self._share(one, other))
+    def _say_the_same(self, one: _Pairing, other: _Pairing) -> bool:
+        """Two models that happen to agree on every row are still two."""
+        names = {headings.own_words(self.heading[pair.answer]) for pair in (one, other)}
+        if len(names) > 1 and self.contents.share(one.answer, other.answer):
+            return False
+        return all(map(self.contents.alike, one, other))
 
-    def _preference(self, pair: tuple[str, str]) -> tuple[bool, int, bool]:
-        """Names before numbers, and headings that say whose labels they hold before bare ones."""
-        gold, answer = pair
-        numbered = all(label.isdecimal() for label in self._labels(gold))
-        bare = sum(headings.is_bare(self._heading(column)) for column in pair)
-        return numbered, bare, self.free.index(answer) < self._position(gold)
+    def _preference(self, pair: _Pairing) -> tuple[bool, int, bool]:
+        """Names before numbers, headings that say whose labels they hold, and then gold first."""
+        is_numbered = all(label.isdecimal() for label in self.contents.labels(pair.gold))
+        bare = sum(map(self._is_bare, pair))
+        return is_numbered, bare, self._stands_before(pair.answer, pair.gold)
 
-    def _position(self, column: str) -> int:
-        return list(self.sheet.headings).index(column)
+    def _stands_before(self, one: str, other: str) -> bool:
+        order = list(self.heading)
+        return order.index(one) < order.index(other)
 
-    def _rivals(self, pairs: list[tuple[str, str]], options: ReadingOptions) -> UnclearTableError:
-        golds = list(dict.fromkeys(self._heading(gold) for gold, _ in pairs))
-        answers = list(dict.fromkeys(self._heading(answer) for _, answer in pairs))
-        gold = pairs[0][0]
+    def _named_golds(self, golds: dict[str, int]) -> list[str]:
+        """The columns whose headings best say that they hold the gold labels."""
+        named = [column for column in golds if golds[column]]
+        strong = [column for column in named if golds[column] == STRONG]
+        best = [column for column in strong if self._says_gold(column)] or strong or named
+        return [column for column in best if not holds_lists(self.sheet, column)] or best
+
+    def _pairs_by_name(
+        self, golds: list[str], answers: list[str], *, is_given: bool
+    ) -> list[_Pairing]:
+        """The pairs that headings name, although they share no label."""
+        pairs = [_Pairing(gold, answer) for gold in golds for answer in answers if gold != answer]
+        if is_given:
+            return pairs
+        return [
+            pair
+            for pair in pairs
+            if not self.contents.holds_scores(pair.answer, pair.gold)
+            and not (pair.answer in golds and self._is_a_copy(pair))
+        ]
+
+    def _only_gold(self, golds: list[str]) -> str:
+        first = golds[0]
+        if others := [column for column in golds if not self.contents.alike(first, column)]:
+            problem = (
+                f"in {self.sheet.name}, the gold labels may be {self._either([first, *others])}"
+            )
+            raise UnclearTableError(problem, {"gold_column": self.heading[first]})
+        return first
+
+    def _rivals(self, pairs: list[_Pairing]) -> UnclearTableError:
+        golds = list(dict.fromkeys(pair.gold for pair in pairs))
+        answers = list(dict.fromkeys(pair.answer for pair in pairs))
         advice: Advice = {}
         doubts = []
         if len(golds) > 1:
-            doubts.append(f"the gold labels may be {_either(golds)}")
-            advice["gold_column"] = self._heading(gold)
+            doubts.append(f"the gold labels may be {self._either(golds)}")
+            advice["gold_column"] = self.heading[golds[0]]
         if len(answers) > 1:
-            doubts.append(f"the predictions may be {_either(answers)}")
-            advice["label_column"] = [self._heading(a) for g, a in pairs if g == gold]
+            doubts.append(f"the predictions may be {self._either(answers)}")
+            advice["label_column"] = [self.heading[p.answer] for p in pairs if p.gold == golds[0]]
         return UnclearTableError(f"in {self.sheet.name}, {', and '.join(doubts)}", advice)
 
-    def _without_a_pair(
-        self,
-        golds: dict[str, int],
-        answers: dict[str, int],
-        given: list[str],
-        options: ReadingOptions,
-    ) -> LabelColumns:
-        """The columns that are named for their parts, although they share no label."""
-        named = [column for column in golds if golds[column] == STRONG]
-        named = [column for column in named if self._says_gold(column)] or named
-        named = named or [column for column in golds if golds[column]]
-        named = [column for column in named if not holds_lists(self.sheet, column)] or named
-        predicted = [c for c in answers if answers[c] == STRONG and c not in named[:1]]
-        if not named:
-            raise self._missing(None, predicted, given)
-        gold = named[0]
-        predicted = [c for c in predicted if c in given or not self.holds_scores(c, gold)]
-        if not given:
-            predicted = [c for c in predicted if not self._is_a_copy(gold, c) or len(named) == 1]
-        pairs = [(g, a) for g in named for a in predicted if g != a]
-        if len(pairs) > 1:
-            raise self._rivals(pairs, options)
-        if pairs:
-            return LabelColumns(gold, given or predicted)
-        if others := [column for column in named if not self._alike(gold, column)]:
-            either = _either([self._heading(column) for column in [gold, *others]])
-            problem = f"in {self.sheet.name}, the gold labels may be {either}"
-            raise UnclearTableError(problem, {"gold_column": self._heading(gold)})
-        if options.threshold is None and self._look_alikes(gold, agreeing=0.6):
-            raise self.no_predictions(gold, options)
-        return LabelColumns(gold, [])
+    def one_is_missing(self, found: str, *, may_be_answers: bool) -> InputError:
+        """The refusal of a table with one column of labels. Predictions usually stand later."""
+        candidates = self.contents.look_alikes(found)
+        if may_be_answers and all(self._stands_before(other, found) for other in candidates):
+            return self._no_gold([found], is_given=False)
+        if not candidates:
+            return self._missing("the predictions", "`label_column=`")
+        advice: Advice = {"label_column": [self.heading[candidates[0]]]}
+        return self._with_candidates("the predictions", found, candidates, advice)
 
-    def no_predictions(self, gold: str, options: ReadingOptions) -> InputError:
-        """The refusal of a table in which only the gold column was found."""
-        if headings.is_bare(self._heading(gold)) and not options.gold_column:
-            earlier = [
-                c for c in self._look_alikes(gold) if self._position(c) < self._position(gold)
-            ]
-            if earlier == self._look_alikes(gold):
-                return self._missing(None, [gold], [])
-        return self._missing(gold, [], [])
+    def _no_gold(self, answers: list[str], *, is_given: bool) -> InputError:
+        if not answers:
+            return self._neither()
+        candidates = [c for c in self.contents.look_alikes(answers[0]) if c not in answers]
+        if not candidates:
+            return self._missing("the gold labels", "`gold_column=`, or give their `gold_file=`")
+        advice: Advice = {"gold_column": self.heading[candidates[0]]}
+        if not is_given:
+            advice["label_column"] = [self.heading[column] for column in answers]
+        return self._with_candidates("the gold labels", answers[0], candidates, advice)
 
-    def _missing(self, gold: str | None, predicted: list[str], given: list[str]) -> InputError:
-        """Name the columns that could be what is missing, by the labels that they hold."""
-        found = gold or next(iter(predicted), None) or self._with_a_look_alike()
-        candidates = self._look_alikes(found) if found else []
-        candidates = [column for column in candidates if column not in predicted]
-        if gold:
-            what = "the predictions"
-        else:
-            what = "the gold labels" if predicted else "the gold labels or the predictions"
+    def _neither(self) -> InputError:
+        what = "the gold labels or the predictions"
+        for gold in self.contents.free[:_MOST_NAMES]:
+            if answers := self.contents.look_alikes(gold):
+                advice: Advice = {
+                    "gold_column": self.heading[gold],
+                    "label_column": [self.heading[answers[0]]],
+                }
+                return self._with_candidates(what, gold, answers, advice)
+        return self._missing(what, "`gold_column=` and `label_column=`")
+
+    def _missing(self, what: str, remedy: str) -> InputError:
+        return InputError(
+            f"no heading of {self.sheet.name} names {what}; {self._has()}. Name them with {remedy}"
+        )
+
+    def _with_candidates(
+        self, what: str, found: str, candidates: list[str], advice: Advice
+    ) -> InputError:
         problem = f"no heading of {self.sheet.name} names {what}"
-        if not (found and candidates):
-            remedy = (
-                "`label_column=`" if gold else "`gold_column=`, or their file with `gold_file=`"
-            )
-            return InputError(f"{problem}; {self._has()}. Name the column with {remedy}")
-        names = [self._heading(column) for column in candidates]
-        advice: Advice = {"label_column": names[:1]} if gold else {"gold_column": names[0]}
-        if predicted and not given:
-            advice["label_column"] = [self._heading(column) for column in predicted]
-        elif not (gold or predicted):
-            advice = {"gold_column": self._heading(found), "label_column": names}
-        if any(
-            heading in self._spellings(key(heading)) for heading in [*names, self._heading(found)]
-        ):
+        if any(self.heading[c] in self.contents.spellings(c) for c in [found, *candidates]):
             return InputError(f"{problem}; its first row seems to be a story, so add a header")
-        hold = "holds" if len(names) == 1 else "hold"
-        alike = f"{', '.join(names[:20])} {hold} the same labels as {self._heading(found)}"
+        alike = f"the labels of {self.heading[found]} are also in {self._either(candidates, 'and')}"
         return UnclearTableError(f"{problem}; {alike}", advice)
 
-    def _with_a_look_alike(self) -> str | None:
-        return next((column for column in self.free if self._look_alikes(column)), None)
-
-    def _look_alikes(self, column: str, agreeing: float = 0) -> list[str]:
-        """The columns that hold the same labels as this one. Those that agree most come first."""
-        agreement: Counter[str] = Counter()
-        labels = self._labels(column)
-        for other in self.free:
-            shared = labels & self._labels(other)
-            if other != column and 2 * len(shared) > len(self._labels(other)):
-                agreement[other] = sum(map(eq, self.sheet.cells(column), self.sheet.cells(other)))
-        least = agreeing * len(self.sheet.lines)
-        return [other for other, rows in agreement.most_common() if rows >= least]
+    def _either(self, columns: list[str], joint: str = "or") -> str:
+        return f" {joint} ".join(self.heading[column] for column in columns[:_MOST_NAMES])
 
     def _has(self) -> str:
-        return f"it has {', '.join(self.sheet.headings.values())[:300]}"
-
-
-def _coded(spelling: str) -> str:
-    """A label's key, with the tools' own codes for a class undone: `LABEL_1` and `True` are 1."""
-    label = label_key(spelling)
-    return _AS_NUMBERS.get(label, label.removeprefix("label_"))
-
-
-def _either(names: list[str]) -> str:
-    return " or ".join(names[:20])
+        return f"it has {', '.join(self.heading.values()):.300}"

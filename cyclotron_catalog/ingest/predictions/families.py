@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from cyclotron_catalog.domain.labels import tidied
 from cyclotron_catalog.ingest.predictions import headings
 from cyclotron_catalog.ingest.predictions.answers import Labelling
-from cyclotron_catalog.ingest.predictions.headings import AROUND_A_LABEL
-
-Words = tuple[str, ...]
+from cyclotron_catalog.ingest.predictions.headings import AROUND_A_LABEL, Words
+from cyclotron_catalog.ingest.tabular import Sheet
 
 _AS_BOOLEANS = {"1": "true", "0": "false", "true": "1", "false": "0"}
 
@@ -19,6 +19,7 @@ class Family(NamedTuple):
 
     frame: Words
     """The words that the headings share."""
+    columns: list[str]
     known: dict[str, str]
     """The columns that name a label of the table, each with that label."""
     unknown: dict[str, Words]
@@ -26,19 +27,27 @@ class Family(NamedTuple):
 
     @property
     def is_stated(self) -> bool:
-        """Whether the headings say outright that these are probabilities, or logits."""
-        stating = headings.PROBABILITY | headings.LOGIT | headings.LOG_PROBABILITY
-        return not stating.isdisjoint(self.frame)
+        """Whether the headings say outright that these are probabilities, on some scale."""
+        return not headings.STATING.isdisjoint(self.frame)
 
     @property
-    def doubt(self) -> tuple[bool, bool, bool, bool]:
-        """Sorts the plainest family first: `prob_a` before `logit_a`, `score_a` and `raw_prob_a`."""
-        return (
-            not AROUND_A_LABEL.issuperset(self.frame),
-            not self.known,
-            headings.PROBABILITY.isdisjoint(self.frame),
-            not self.is_stated,
-        )
+    def says_numbers(self) -> bool:
+        """Whether the headings say more than the names of labels."""
+        return not (headings.NUMBERS | headings.ANSWER | {"p"}).isdisjoint(self.frame)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the headings have no word of their own, as `raw_prob_a` has."""
+        return AROUND_A_LABEL.issuperset(self.frame)
+
+    def label_of(self, sheet: Sheet, column: str) -> str:
+        """The label that a column names. One that no row has is spelled as in the heading."""
+        if column in self.known:
+            return self.known[column]
+        core = self.unknown[column]
+        pattern = r"[\W_]*".join(map(re.escape, core))
+        written = re.findall(pattern, sheet.headings[column], re.IGNORECASE)
+        return tidied(written[-1]) if written else "_".join(core)
 
 
 def find_families(words_of: Mapping[str, Words], labelling: Labelling) -> list[Family]:
@@ -46,9 +55,10 @@ def find_families(words_of: Mapping[str, Words], labelling: Labelling) -> list[F
     own = _by_words({label: label for label in labelling.labels})
     aliased = own | _by_words(labelling.aliases)
     other = _by_words(_other_names(labelling))
+    any_name = other | aliased
     members: dict[tuple[Words, Words], dict[str, Words]] = defaultdict(dict)
     for column, words in words_of.items():
-        start, end = _label_place(words, other | aliased)
+        start, end = _label_place(words, any_name)
         if start < end:
             members[words[:start], words[end:]][column] = words[start:end]
 
@@ -60,14 +70,16 @@ def find_families(words_of: Mapping[str, Words], labelling: Labelling) -> list[F
         readings = [_named(cores, other | names) for names in (own, aliased)]
         known = max(readings, key=len)
         unknown = {column: core for column, core in cores.items() if column not in known}
-        families.append(Family(before + after, known, unknown))
-    return sorted(families, key=lambda family: family.doubt)
+        family = Family(before + after, list(cores), known, unknown)
+        if known or (len(unknown) > 1 and family.says_numbers):
+            families.append(family)
+    return sorted(families, key=_plainness, reverse=True)
 
 
-def as_written(heading: str, core: Words) -> str:
-    """The part of a heading that has these words."""
-    matches = re.findall(r"[\W_]*".join(map(re.escape, core)), heading, re.IGNORECASE)
-    return str(matches[-1]) if matches else "_".join(core)
+def _plainness(family: Family) -> tuple[bool, ...]:
+    """Ranks `prob_a` above `logit_a`, that above `score_a`, and all above `raw_prob_a`."""
+    says_probability = not headings.PROBABILITY.isdisjoint(family.frame)
+    return family.is_plain, bool(family.known), says_probability, family.is_stated
 
 
 def _other_names(labelling: Labelling) -> dict[str, str]:

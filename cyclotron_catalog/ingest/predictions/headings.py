@@ -2,15 +2,24 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from cyclotron_catalog.domain.labels import tidied
 from cyclotron_catalog.ingest.sheet import UNNAMED
 
+Words = tuple[str, ...]
+
 STRONG = 2
 """The heading names the column's part."""
 WEAK = 1
 """The column may have that part, if no other is named for it."""
+
+# How surely a heading names the ids.
+JUST_ID = 4
+_SOME_ID = 3
+_A_PLACE = 2
+AN_INDEX = 1
 
 
 def _vocabulary(text: str) -> frozenset[str]:
@@ -46,12 +55,14 @@ _ID = _vocabulary("id uid uuid guid qid")
 _LOCATOR = _vocabulary("key file filename fname path filepath image img url")
 _ROW = _vocabulary("index idx row rownum number no")
 
-NUMBERS = PROBABILITY | LOGIT | LOG_PROBABILITY | CONFIDENCE | SCORE
-"""The words that say that a column holds probabilities, or something like them."""
-AROUND_A_LABEL = (NUMBERS - {"max", "top"}) | ANSWER | _LABEL | _vocabulary("p class y of is for x")
+STATING = PROBABILITY | LOGIT | LOG_PROBABILITY
+"""The words that say outright that a column holds probabilities, on some scale."""
+NUMBERS = STATING | (CONFIDENCE - {"max", "top"}) | SCORE
+"""The words that say that a column may hold them."""
+AROUND_A_LABEL = NUMBERS | ANSWER | _LABEL | _vocabulary("p class y of is for x")
 """The words that may stand beside a label's name in the heading of its probability."""
 
-_KNOWN = GOLD | ANSWER | NUMBERS | _NOUN | _SPLIT | {"correct", "id", "idx"}
+_KNOWN = GOLD | ANSWER | NUMBERS | _NOUN | _SPLIT | {"correct", "id", "idx", "max"}
 _WORD = re.compile(
     r"""(?<![^\W_])-\d+(?:\.\d+)? | \d+(?:\.\d+)?  # the hyphen of prob_-1 is a minus sign
     | [A-Z]+(?![a-z]) | [A-Z]?[^\W\d_A-Z]+         # camelCase
@@ -59,10 +70,11 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _LONGEST_RUN_OF_WORDS = 40
+_MOST_CELLS = 100
 
 
 @lru_cache(maxsize=8192)
-def words(heading: str) -> tuple[str, ...]:
+def words(heading: str) -> Words:
     """The words of a heading in lower case: `yTrue`, `Y TRUE` and `ytrue` have the same."""
     found: list[str] = []
     for match in _WORD.findall(unicodedata.normalize("NFKC", heading)):
@@ -117,43 +129,48 @@ def answer_rank(heading: str) -> int:
 
 
 def _holds_no_labels(found: set[str]) -> bool:
-    if found & (NUMBERS - SCORE - {"max", "top"}):
-        return True
-    return bool(found & _NO_LABEL)
+    return bool(found & (NUMBERS - SCORE) or found & _NO_LABEL)
+
+
+def says_numbers(found: Iterable[str]) -> bool:
+    """Whether a heading's words say that its column may hold probabilities."""
+    return not NUMBERS.isdisjoint(found)
+
+
+def says_logs(found: set[str]) -> bool:
+    """Whether a heading's words say that its column holds the logarithms of probabilities."""
+    return bool(found & LOG_PROBABILITY or ("log" in found and found & PROBABILITY))
 
 
 def id_rank(heading: str) -> int:
-    """How surely a heading names the stories' ids, from 4 for `id` itself down to 0."""
+    """How surely a heading names the stories' ids, from `JUST_ID` down to 0."""
+    if heading in (UNNAMED, "...1"):  # what pandas and R call a column with no heading
+        return AN_INDEX
     found = words(heading)
-    if heading == UNNAMED or heading in ("X", "...1"):
-        return 1
     if not found or set(found) & (GOLD | ANSWER | NUMBERS | _NOUN):
         return 0
     if found == ("id",):
-        return 4
+        return JUST_ID
     if set(found) & _ID:
-        return 3
-    return 2 if set(found) <= _LOCATOR | _ROW | {"name"} or found[-1] in ("idx", "index") else 0
+        return _SOME_ID
+    is_place = found != ("name",) and set(found) <= _LOCATOR | _ROW | {"name"}
+    return _A_PLACE if is_place or found[-1] in ("idx", "index") else 0
 
 
-def own_words(heading: str) -> tuple[str, ...]:
+def own_words(heading: str) -> Words:
     """The words that say what a column of labels is about or whose it is: `old` in `pred_old`."""
     common = GOLD | ANSWER | _LABEL | _CODING | {"y", "class"}
     return tuple(word for word in words(heading) if word not in common)
 
 
-def header_score(headings: list[str]) -> int:
-    """How much a row looks like the header of a table of predictions."""
-    named = [
-        heading
-        for heading in set(headings)
-        if len(words(heading)) <= 4 and heading.casefold() not in ("y", "x") and has_part(heading)
-    ]
-    return 1 if len(named) > 1 else 0
+def look_like_a_header(cells: list[str]) -> bool:
+    """Whether two of a row's cells may be headings in a table of predictions."""
+    short = {cell for cell in cells[:_MOST_CELLS] if 1 < len(cell) <= _LONGEST_RUN_OF_WORDS}
+    return sum(len(words(cell)) <= 4 and has_part(cell) for cell in short) > 1
 
 
 def has_part(heading: str) -> bool:
     """Whether a heading may name ids, labels or probabilities."""
     if gold_rank(heading) or answer_rank(heading) or id_rank(heading):
         return True
-    return not NUMBERS.isdisjoint(words(heading))
+    return says_numbers(words(heading))

@@ -15,13 +15,10 @@ from cyclotron_catalog.domain.encoding import fingerprint
 from cyclotron_catalog.domain.names import MAX_ID_LENGTH, Document, valid_id
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.draft import as_draft, draft_files, review
+from cyclotron_catalog.ingest.predictions.models import ReadModel
 from cyclotron_catalog.ingest.predictions.options import DescribingOptions, ReadingOptions
-from cyclotron_catalog.ingest.predictions.tables import (
-    ReadModel,
-    TableStories,
-    is_path,
-    read_table,
-)
+from cyclotron_catalog.ingest.predictions.table_stories import TableStories
+from cyclotron_catalog.ingest.predictions.tables import is_path, read_table
 from cyclotron_catalog.store.files import absolute
 
 if TYPE_CHECKING:

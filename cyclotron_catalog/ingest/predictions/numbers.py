@@ -34,8 +34,12 @@ def is_list(cell: str) -> bool:
 
 def holds_lists(sheet: Sheet, column: str) -> bool:
     """Whether a column's first cell is a list that is more than one number."""
-    cell = next((cell for cell in sheet.cells(column) if cell not in _BLANKS), "")
+    cell = _first_cell(sheet, column)
     return is_list(cell) and number(cell) is None
+
+
+def _first_cell(sheet: Sheet, column: str) -> str:
+    return next((cell for cell in sheet.cells(column) if cell not in _BLANKS), "")
 
 
 def number(cell: str) -> float | None:
@@ -123,7 +127,7 @@ def read_named_lists(sheet: Sheet, column: str) -> dict[str, Numbers] | None:
     zero-shot pipeline gives the names in a column `labels`, in each row's own order.
     """
     has_names = column != "labels" and "labels" in sheet.columns() and holds_lists(sheet, "labels")
-    first = next(cell for cell in sheet.cells(column) if cell not in _BLANKS)
+    first = _first_cell(sheet, column)
     if not has_names and "{" not in first:
         return None
     names = sheet.cells("labels" if has_names else column)
@@ -162,6 +166,16 @@ def softmax(columns: Sequence[Numbers]) -> list[Numbers]:
         total = sum(odds)
         flat.extend([odd / total for odd in odds[: len(row)]])
     return [flat[place :: len(columns)] for place in range(len(columns))]
+
+
+def rests(probabilities: Numbers) -> Numbers:
+    """What each probability leaves, to twelve places, so that the rest of 0.9 is 0.1."""
+    return array("d", [(1e12 + 0.5 - p * 1e12) // 1 / 1e12 for p in probabilities])
+
+
+def has_fractions(columns: Iterable[Numbers]) -> bool:
+    """Whether the numbers are more than flags of 0 and 1."""
+    return any(0 < value < 1 for values in columns for value in values)
 
 
 def sampled(values: Sequence[T]) -> Sequence[T]:

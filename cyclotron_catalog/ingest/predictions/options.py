@@ -34,6 +34,11 @@ class ReadingOptions(NamedTuple):
     blank_na: bool = False
     positive_label: str | None = None
 
+    def columns_without_labels(self) -> list[str]:
+        """The columns that are named for some other part."""
+        names = [self.id_column, self.split_by, self.title_column, self.confidence_column]
+        return [name for name in names if name]
+
 
 class DescribingOptions(NamedTuple):
     """What the recording says of itself, beyond what its table holds."""

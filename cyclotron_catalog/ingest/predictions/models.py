@@ -1,0 +1,231 @@
+"""The models of one sheet: each one's predictions and probabilities, and the stories' columns."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from cyclotron_catalog.errors import InputError
+from cyclotron_catalog.ingest.predictions import headings, ids
+from cyclotron_catalog.ingest.predictions.answers import Labelling, read_labels
+from cyclotron_catalog.ingest.predictions.chances import Chances
+from cyclotron_catalog.ingest.predictions.columns import ColumnChooser
+from cyclotron_catalog.ingest.predictions.contents import ColumnContents
+from cyclotron_catalog.ingest.predictions.deciding import decided
+from cyclotron_catalog.ingest.predictions.gold_file import join_gold
+from cyclotron_catalog.ingest.predictions.headings import Words
+from cyclotron_catalog.ingest.predictions.lone import explains
+from cyclotron_catalog.ingest.predictions.options import ReadingOptions, listed
+from cyclotron_catalog.ingest.predictions.probabilities import named_columns, read_chances
+from cyclotron_catalog.ingest.predictions.scales import ModelSheet
+from cyclotron_catalog.ingest.predictions.table_stories import StoryColumns, TableStories
+from cyclotron_catalog.ingest.tabular import Sheet, key, require_columns
+
+
+class ReadModel(NamedTuple):
+    """What a table holds of one model."""
+
+    name: str | None
+    """None for a table's only model."""
+    stories: TableStories
+    positive_label: str | None
+    read_as: str
+    """One line that says what was taken for what."""
+
+
+class _Predicted(NamedTuple):
+    labelling: Labelling
+    chances: Chances
+    origin: str
+    """The predictions' heading, or the words for how scores gave them."""
+
+
+class SheetReader:
+    """Gives each column of a sheet its part, and then reads the models."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        golds: Sheet | None,
+        options: ReadingOptions,
+        warn: Callable[[str], None],
+    ) -> None:
+        self.sheet = sheet
+        self.options = options
+        self.warn = warn
+        self.named = named_columns(sheet, options)
+        taken = {*map(key, options.columns_without_labels()), *self.named}
+        gold = None
+        self.submitted = None
+        if golds is not None:
+            gold, self.ids, self.submitted = join_gold(sheet, golds, taken, options, warn)
+        elif options.gold_column:
+            require_columns(sheet, [options.gold_column])
+            gold = key(options.gold_column)
+        self.may_be_answers = gold is None
+        require_columns(sheet, listed(options.keep_columns))
+
+        self.contents = ColumnContents(sheet, taken)
+        self.chooser = ColumnChooser(self.contents)
+        names = listed(options.label_column)
+        self.gold, self.answers = self.chooser.choose(gold, names, self.submitted)
+        taken.update([self.gold, *self.answers])
+        if golds is None:
+            self.ids = ids.id_column(sheet, options, taken)
+        if self.ids is None and not options.number_rows:
+            ids.require_unstacked(sheet, self.gold, taken)
+        title = key(options.title_column or "title")
+        self.title = title if title in sheet.headings else None
+        self.free = [c for c in sheet.columns() if c not in taken and c not in (self.ids, title)]
+
+    def models(self) -> list[ReadModel]:
+        """A model for each column of predictions, or one from the table's scores."""
+        read = [self._predicted(answer) for answer in self.answers] or [self._predicted(None)]
+        used = {column for predicted in read for column in predicted.chances.columns}
+        unused = [column for column in self.free if column not in used]
+        self._name_unused(unused)
+        columns = StoryColumns(self.gold, self.ids, self.title, self._fields(unused))
+        names = _model_names([self.sheet.headings[answer] for answer in self.answers])
+        models = []
+        for name, (labelling, chances, origin) in zip(names, read, strict=True):
+            stories = TableStories(self.sheet, columns, labelling, chances)
+            positive = labelling.positive(self.options.positive_label, stories.labels)
+            positive = positive or labelling.find("publish")
+            models.append(ReadModel(name, stories, positive, self._read_as(origin, chances)))
+        return models
+
+    def _predicted(self, answer: str | None) -> _Predicted:
+        words_of = self._own_columns(self.free, answer)
+        named = self.named
+        if answer and self._holds_scores(answer):
+            named = {answer: named.get(answer)}
+            answer = None
+        elif len(self.answers) > 1:
+            named = {column: named[column] for column in self._own_columns(named, answer)}
+        labelling = self._labelling(answer)
+        model = ModelSheet(self.sheet, words_of, labelling, self.options, self.warn)
+        scores = [c for c in words_of if self._may_predict(c) and self._holds_scores(c)]
+        chances = read_chances(model, named, scores)
+        if answer and self.options.threshold is None:
+            return _Predicted(labelling, chances, self.sheet.headings[answer])
+        if not answer and (error := self._missing_column(labelling, chances)):
+            raise error
+        labelling, origin = decided(self.sheet, labelling, chances, self.options)
+        if self.options.no_probabilities:
+            chances = chances._replace(are_scores=True, confidence=None)
+        return _Predicted(labelling, chances, origin)
+
+    def _may_predict(self, column: str) -> bool:
+        return column == self.submitted or headings.answer_rank(self.sheet.headings[column]) > 0
+
+    def _holds_scores(self, column: str) -> bool:
+        has_threshold = self.options.threshold is not None
+        return self.contents.holds_scores(column, self.gold, whole_numbers=has_threshold)
+
+    def _labelling(self, answer: str | None) -> Labelling:
+        labelling = read_labels(self.sheet, self.gold, answer, self.options, self.warn)
+        aliases = {}
+        for column in filter(None, [answer, self.gold]):
+            for name, spelling in self.contents.twins(column).items():
+                if label := labelling.find(spelling):
+                    aliases[name] = label
+        return labelling._replace(aliases=aliases | labelling.aliases)
+
+    def _missing_column(self, labelling: Labelling, chances: Chances) -> InputError | None:
+        """The refusal of a table with one column of labels, unless its scores are a model's.
+
+        A pipeline's `label` and `score` are no gold label and score: they lack the gold labels.
+        """
+        is_bare = self.may_be_answers and headings.is_bare(self.sheet.headings[self.gold])
+        if not chances.by_label:
+            return self.chooser.one_is_missing(self.gold, may_be_answers=is_bare)
+        first, *others = chances.by_label.values()
+        if is_bare and not others and self.options.threshold is None:
+            has_rival = bool(self.contents.look_alikes(self.gold))
+            if explains(first, labelling.golds, perfectly_too=has_rival):
+                return self.chooser.one_is_missing(self.gold, may_be_answers=True)
+        return None
+
+    def _own_columns(self, columns: Iterable[str], answer: str | None) -> dict[str, Words]:
+        """The columns that may hold a model's probabilities, each with its words but the model's.
+
+        Beside `pred_old` and `pred_new`, `prob_old` is only the old model's.
+        """
+        heading = self.sheet.headings
+        words_of = {column: headings.words(heading[column]) for column in columns}
+        own = headings.own_words(heading[answer]) if answer else ()
+        has_rivals = len(self.answers) > 1
+        if not own and not has_rivals:
+            return words_of
+        others = [c for c in self.free if headings.answer_rank(heading[c]) == headings.STRONG]
+        names = {headings.own_words(heading[column]) for column in [*self.answers, *others]}
+        mine = {}
+        unclaimed = {}
+        for column, words in words_of.items():
+            claims = [name for name in names if name and set(name) <= set(words)]
+            if own == max(claims, key=len, default=None):
+                mine[column] = _without(words, own)
+            elif not claims or column in others:
+                unclaimed[column] = words
+        if own and (has_rivals or any(map(headings.says_numbers, mine.values()))):
+            return mine
+        return unclaimed
+
+    def _fields(self, columns: list[str]) -> list[str]:
+        """The columns that can slice, and those that were asked for."""
+        found = []
+        for column in columns:
+            values = set(self.sheet.cells(column)) - {""}
+            if values and len(values) <= 100 and 2 * len(values) <= len(self.sheet.lines):
+                found.append(column)
+        return list(dict.fromkeys([*found, *map(key, listed(self.options.keep_columns))]))
+
+    def _name_unused(self, columns: list[str]) -> None:
+        kept = set(map(key, listed(self.options.keep_columns)))
+        found = [self.sheet.headings[column] for column in columns if column not in kept]
+        found = [heading for heading in found if headings.says_numbers(headings.words(heading))]
+        if found and not self.options.no_probabilities:
+            self.warn(
+                f"not read as probabilities: {', '.join(found):.200}. "
+                "`probability_columns=COLUMN=LABEL` reads one label's, and `confidence_column=` "
+                "each answer's, from 0 to 1"
+            )
+
+    def _read_as(self, origin: str, chances: Chances) -> str:
+        heading = self.sheet.headings
+        parts = [
+            f"gold = {heading[self.gold]}",
+            f"prediction = {origin}",
+            f"id = {heading[self.ids] if self.ids else 'the number of the row'}",
+        ]
+        names = [heading[column] for column in chances.columns]
+        columns = ", ".join(names) if len(names) <= 4 else f"{names[0]} to {names[-1]}"
+        if chances.confidence is not None:
+            parts.append(f"confidence = {columns}")
+        elif len(chances.by_label) == 1:
+            what = "score" if chances.are_scores else "probability"
+            parts.append(f"{what} of {next(iter(chances.by_label))} = {columns}")
+        elif chances.by_label:
+            parts.append(f"probabilities = {columns}")
+        return "; ".join(parts)
+
+
+def _without(words: Words, name: Words) -> Words:
+    rest = list(words)
+    for word in name:
+        if word in rest:
+            rest.remove(word)
+    return tuple(rest)
+
+
+def _model_names(found: list[str]) -> list[str | None]:
+    """The headings without the words that all open or close with: `old` for `pred_old`."""
+    if len(found) < 2:
+        return [None]
+    start = _common_words(found)
+    end = _common_words([heading[::-1] for heading in found])[::-1]
+    return [heading.removeprefix(start).removesuffix(end) or heading for heading in found]
+
+
+def _common_words(texts: list[str]) -> str:
+    common = os.path.commonprefix(texts)
+    return common[: max(map(common.rfind, "_. ")) + 1]
