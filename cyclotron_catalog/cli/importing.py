@@ -36,7 +36,3 @@ def import_predictions(catalog: Catalog, file: str, **options: Any) -> None:
     for document in catalog.import_models(file, **options):
         announce(document)
         say(f"  {document['source']['read_as']}")
-
-
-for _parameter in import_predictions.params[1:]:
-    _parameter.required = False

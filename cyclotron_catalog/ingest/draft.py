@@ -1,6 +1,8 @@
 """A new recording's files, written from its stories, whatever those were read from."""
 
 import io
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime
 from itertools import chain, islice
@@ -14,7 +16,14 @@ from cyclotron_catalog.domain.fixture import (
     encode_predictions,
     parse_fixture,
 )
-from cyclotron_catalog.domain.names import FIXTURE, PREDICTIONS, PRIVATE, RECORDING, Document
+from cyclotron_catalog.domain.names import (
+    FIXTURE,
+    MAX_ID_LENGTH,
+    PREDICTIONS,
+    PRIVATE,
+    RECORDING,
+    Document,
+)
 from cyclotron_catalog.domain.recording import SCHEMA, view
 from cyclotron_catalog.domain.results import count_results
 from cyclotron_catalog.domain.stories import PrivateRow, Story
@@ -76,6 +85,13 @@ def as_draft(document: Document) -> Document:
     """The document with the keys that every new recording starts with."""
     today = date.today().isoformat()
     return document | {"schema": SCHEMA, "status": "draft", "featured": False, "created": today}
+
+
+def slug(name: str) -> str:
+    """A name as part of an id: `Résumé v2` gives `resume-v2`."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.sub(r"[^a-z0-9]+", "-", plain)[: MAX_ID_LENGTH // 3].strip("-")
 
 
 def private_part(stories: Iterable[Story], *, with_titles: bool = False) -> bytes:

@@ -134,7 +134,7 @@ def _relabelling(
     """The gold column's name for each prediction that has another."""
     if not options.relabel:
         return {} if options.exact_labels else _decoded(answers, golds)
-    names = {}
+    names: dict[str, str] = {}
     for item in listed(options.relabel):
         old, equals, new = (part.strip() for part in item.rpartition("="))
         if not (old and equals and new):

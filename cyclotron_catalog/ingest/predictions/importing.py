@@ -3,8 +3,6 @@
 import hashlib
 import math
 import os
-import re
-import unicodedata
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,9 +10,9 @@ import msgspec
 
 from cyclotron_catalog.domain.benchmark import benchmark, imported_inputs
 from cyclotron_catalog.domain.encoding import fingerprint
-from cyclotron_catalog.domain.names import MAX_ID_LENGTH, Document, valid_id
+from cyclotron_catalog.domain.names import Document, valid_id
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.ingest.draft import as_draft, draft_files, review
+from cyclotron_catalog.ingest.draft import as_draft, draft_files, review, slug
 from cyclotron_catalog.ingest.predictions.models import ReadModel
 from cyclotron_catalog.ingest.predictions.options import DescribingOptions, ReadingOptions
 from cyclotron_catalog.ingest.predictions.table_stories import TableStories
@@ -74,32 +72,25 @@ def import_predictions(
 
 def _add(index: "Index", models: list[ImportedModel], replace: bool) -> list[Document]:
     """Write the drafts. This empties `models`, so that indexing can have their memory."""
-    from cyclotron_catalog.ingest.adding import add_draft
+    from cyclotron_catalog.ingest.adding import add_drafts
 
     files = {model.document["id"]: draft_files(*model) for model in models}
     models.clear()
-    return [add_draft(index, {"id": name}, replace, lambda: files[name]) for name in files]
+    return add_drafts(index, files, replace)
 
 
 def _names(path: str | None, about: DescribingOptions, models: list[str | None]) -> list[Document]:
     """Each model's id and title. They are the file's name by default, with the model's after it."""
     stem = os.path.splitext(os.path.basename(path))[0] if path else "predictions"
-    base = about.id or _slug(stem) or "predictions"
+    base = about.id or slug(stem) or "predictions"
     title = stem if about.title is None else about.title
     names: dict[str, Document] = {}
     for number, model in enumerate(models, 1):
-        name = base if model is None else f"{base}-{_slug(model) or number}"
+        name = base if model is None else f"{base}-{slug(model) or number}"
         while name in names:
             name = f"{name}-{number}"
         names[name] = {"id": name, "title": title if model is None else f"{title}: {model}"}
     return list(names.values())
-
-
-def _slug(name: str) -> str:
-    """A name as part of an id: `Résumé v2` gives `resume-v2`."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return re.sub(r"[^a-z0-9]+", "-", plain)[: MAX_ID_LENGTH // 3].strip("-")
 
 
 def _document(

@@ -1,10 +1,10 @@
 """The models of one sheet: each one's predictions and probabilities, and the stories' columns."""
 
-import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from cyclotron_catalog.errors import InputError
+from cyclotron_catalog.ingest.fields import can_slice
 from cyclotron_catalog.ingest.predictions import headings, ids
 from cyclotron_catalog.ingest.predictions.answers import Labelling, read_labels
 from cyclotron_catalog.ingest.predictions.chances import Chances
@@ -83,7 +83,8 @@ class SheetReader:
         used = {column for predicted in read for column in predicted.chances.columns}
         unused = [column for column in self.free if column not in used]
         self._name_unused(unused)
-        columns = StoryColumns(self.gold, self.ids, self.title, self._fields(unused))
+        fields = self._fields(unused, read[0].labelling.golds)
+        columns = StoryColumns(self.gold, self.ids, self.title, fields)
         names = _model_names([self.sheet.headings[answer] for answer in self.answers])
         models = []
         for name, (labelling, chances, origin) in zip(names, read, strict=True):
@@ -170,13 +171,10 @@ class SheetReader:
             return mine
         return unclaimed
 
-    def _fields(self, columns: list[str]) -> list[str]:
+    def _fields(self, columns: list[str], golds: list[str | None]) -> list[str]:
         """The columns that can slice, and those that were asked for."""
-        found = []
-        for column in columns:
-            values = set(self.sheet.cells(column)) - {""}
-            if values and len(values) <= 100 and 2 * len(values) <= len(self.sheet.lines):
-                found.append(column)
+        sheet = self.sheet
+        found = [c for c in columns if can_slice(sheet.headings[c], sheet.cells(c), golds)]
         return list(dict.fromkeys([*found, *map(key, listed(self.options.keep_columns))]))
 
     def _name_unused(self, columns: list[str]) -> None:
@@ -227,5 +225,7 @@ def _model_names(found: list[str]) -> list[str | None]:
 
 
 def _common_words(texts: list[str]) -> str:
-    common = os.path.commonprefix(texts)
-    return common[: max(map(common.rfind, "_. ")) + 1]
+    """The longest start that all the texts have, and that ends between two words."""
+    starts = [texts[0][: end + 1] for end, mark in enumerate(texts[0]) if mark in "_. "]
+    common = [start for start in starts if all(text.startswith(start) for text in texts)]
+    return max(common, key=len, default="")

@@ -1,11 +1,11 @@
 """How to read a table of predictions, and the refusal that says which options would read it."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cyclotron_catalog.errors import InputError, bullets
 
-Advice = dict[str, str | float | bool | list[str]]
+Advice = dict[str, Any]
 """Values for some of the `ReadingOptions`, by name."""
 
 

@@ -1,9 +1,10 @@
 """One model's stories, held by column. Each is made as it is asked for, to spare memory."""
 
 from collections.abc import Iterator
-from itertools import count, repeat
+from itertools import count, islice, repeat
 from typing import NamedTuple
 
+from cyclotron_catalog.domain.fixture import Probabilities
 from cyclotron_catalog.domain.labels import in_order
 from cyclotron_catalog.domain.stories import Fields, Story
 from cyclotron_catalog.ingest.predictions.answers import Labelling
@@ -41,12 +42,14 @@ class TableStories:
             return map(str, range(1, len(self) + 1))
         return self._sheet.cells(self._columns.ids)
 
+    def probabilities(self) -> Iterator[Probabilities | None]:
+        return islice(self._chances.rows(self.answers, self._classes), len(self))
+
     def __len__(self) -> int:
         return len(self.golds)
 
     def __iter__(self) -> Iterator[Story]:
         revealed = map(bool, self.golds)
-        probabilities = self._chances.rows(self.answers, self._classes)
         no_raw_side = repeat(None)
         return map(
             Story,
@@ -55,7 +58,7 @@ class TableStories:
             self.golds,
             revealed,
             self.answers,
-            probabilities,
+            self.probabilities(),
             no_raw_side,
             no_raw_side,
             self._titles(),

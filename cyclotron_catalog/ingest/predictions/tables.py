@@ -1,4 +1,4 @@
-"""Reading a file, a data frame or rows into its models, with one refusal for all that is unclear."""
+"""Reading a file, a data frame or rows into its models, with one refusal for every doubt."""
 
 import os
 from collections.abc import Callable
@@ -39,7 +39,7 @@ def read_table(
             if any(doubt.advice.keys() <= earlier.advice.keys() for earlier in doubts):
                 raise _and_besides(doubts, doubt.problem) from None
             doubts.append(doubt)
-            options = ReadingOptions(**options._asdict() | doubt.advice)
+            options = options._replace(**doubt.advice)
         except InputError as error:
             if doubts:
                 raise _and_besides(doubts, str(error)) from None
