@@ -17,7 +17,7 @@ from cyclotron_catalog.web.short_names import ShortNames
 
 _MOST_NAMED = 6
 
-_Groups = dict[str, list[Entry]]
+_ColourGroups = dict[str, list[Entry]]
 """The recordings that share a colour, by their name in a legend."""
 
 
@@ -121,7 +121,7 @@ def learning_and_cost(result: Comparison, names: ShortNames) -> Section:
     return Section(heading.capitalize(), [*parts["learning"], *parts["cost"]])
 
 
-def _groups(result: Comparison, names: ShortNames) -> _Groups:
+def _groups(result: Comparison, names: ShortNames) -> _ColourGroups:
     """Each recording by itself. Where they outnumber the colours, those of a setup go together."""
     if len(result.recordings) <= COLOURS:
         return {entry.id: [entry] for entry in by_rank(result)}
@@ -134,7 +134,7 @@ def _groups(result: Comparison, names: ShortNames) -> _Groups:
     return groups
 
 
-def _learning(result: Comparison, groups: _Groups) -> Iterator[Part]:
+def _learning(result: Comparison, groups: _ColourGroups) -> Iterator[Part]:
     """Every run's curve, in the colour of its group."""
     runs = [entry for entry in result.recordings if not entry.imported]
     if not runs:
@@ -154,7 +154,7 @@ def _learning(result: Comparison, groups: _Groups) -> Iterator[Part]:
     yield curves.learning_plot(curves.within_the_colours(series, "run"), span, caption)
 
 
-def _cost(result: Comparison, groups: _Groups, names: ShortNames) -> Iterator[Part]:
+def _cost(result: Comparison, groups: _ColourGroups, names: ShortNames) -> Iterator[Part]:
     """A lettered point for each group whose cost and score are known."""
     series = []
     for place, (name, members) in enumerate(groups.items()):
