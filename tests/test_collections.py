@@ -269,6 +269,12 @@ def test_declaring_a_label_respells_its_earlier_decisions(empty_catalog):
     assert empty_catalog.warnings == []
 
 
+def test_spellings_of_a_new_label_are_joined_and_named(empty_catalog):
+    add_csv(empty_catalog, "id,decision\na,yes\nb,yes\nc,Yes\n", decision_column="decision")
+    assert set(verdicts(empty_catalog).values()) == {"yes"}
+    assert empty_catalog.warnings == ["read the decisions Yes and yes as yes"]
+
+
 def test_spellings_that_may_be_two_labels_are_refused_unless_labels_are_exact(empty_catalog):
     units = "id,title,decision\na,A,mW\nb,B,MW\n"
     with pytest.raises(InputError, match="exact_labels=True"):

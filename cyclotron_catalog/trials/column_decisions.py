@@ -21,7 +21,7 @@ from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.index import collection_queries
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.collection_queries import LoggedDecision
-from cyclotron_catalog.ingest.labels import MISSING_MARKS, spellings
+from cyclotron_catalog.ingest.labels import MISSING_MARKS, joined, spellings
 from cyclotron_catalog.trials.backlog import active_labels
 from cyclotron_catalog.trials.reviews import warn_of_marks
 
@@ -115,12 +115,12 @@ class ColumnDecisions:
         marks = MISSING_MARKS.intersection(written) - label_of.keys()
         warn_of_marks(self._index, marks)
         others = [cell for cell in written if cell not in label_of and cell not in marks]
-        if exact:
-            return label_of | {cell: cell for cell in others}
         keys = set(map(label_key, set(others)))
         # These make `spellings` refuse a cell that may or may not be a known label.
         alike = [label for label in self._known if label_key(label) in keys]
-        spelled = spellings([*others, *alike])
+        spelled = spellings([*others, *alike], exact=exact)
+        for words in joined(others, spelled):
+            self._index.warn(f"read the decisions {words}")
         return label_of | {cell: spelled[cell] for cell in set(others)}
 
     def _repeats(

@@ -122,12 +122,12 @@ def _decision_column(source: StoryFile, about: Collection) -> str:
     if not found:
         raise InputError(
             f"{source.path} has no column 'decision'; "
-            "give its column of decisions that heading, or name it with `decision_column=`"
+            "give its decisions that heading, or use `collection review decision_column=NAME`"
         )
     if len(found) > 1:
         raise InputError(
             f"the columns {' and '.join(found)} of {source.path} may each hold the decisions; "
-            "keep one, or name it with `decision_column=`"
+            "keep one, or use `collection review decision_column=NAME`"
         )
     return found[0]
 
@@ -199,7 +199,7 @@ def warn_of_marks(index: Index, marks: Iterable[str]) -> None:
     for mark in sorted(marks):
         index.warn(
             f"the decision {mark} is read as undecided; "
-            "if it is not, declare it with `collection add none_label=` or `labels=`"
+            "if it is not, declare it with `collection add labels=` or `collection add none_label=`"
         )
 
 
