@@ -2,16 +2,18 @@
 
 import csv
 import io
-from collections.abc import Callable
-from itertools import islice
+from collections.abc import Callable, Sequence
+from itertools import accumulate, chain, islice
+from operator import itemgetter
 from typing import NamedTuple, TextIO
 
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.sheet import UNNAMED, Sheet, key, rows_per_batch
-from cyclotron_catalog.store.files import MAX_FILE_BYTES, MIB
+from cyclotron_catalog.store.files import MAX_FILE_BYTES
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 30
+_TOP_LINES = 100
 
 
 class _Header(NamedTuple):
@@ -32,11 +34,16 @@ def read_delimited(
 ) -> Sheet:
     """Read the rows under the first of the top rows that has the highest `header_score`."""
     csv.field_size_limit(MAX_FILE_BYTES)
-    header = _find_header(name, text.read(MIB), header_score)
+    header = _find_header(name, _top(text), header_score)
     try:
         return _read_rows(Sheet(name, needed), text, header, quoted=True)
     except _LooseQuoteError:
         return _read_rows(Sheet(name, needed), text, header, quoted=False)
+
+
+def _top(text: TextIO) -> str:
+    """Enough of a file to hold its header."""
+    return "".join(islice(text, _TOP_LINES))
 
 
 def _find_header(name: str, top: str, header_score: Callable[[list[str]], int]) -> _Header:
@@ -76,32 +83,27 @@ def _read_rows(sheet: Sheet, text: TextIO, header: _Header, *, quoted: bool) -> 
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )
     may_be_loose = quoted and header.separator == "\t"
-    width = len(header.headings)
-    size = rows_per_batch(width)
-    lines: list[int] = []
-    rows: list[list[str]] = []
+    size = rows_per_batch(len(header.headings))
     try:
         next(islice(reader, header.rows_above, None))
-        keys = _add_columns(sheet, header.headings, reader.line_num)
-        # Only a row that opens like this can be empty, or the header again, as in joined files.
-        openings = {"", keys[0], header.headings[0].lower(), keys[0].replace("_", " ")}
-        for cells in reader:
-            if may_be_loose and _swallows_rows(cells, width):
-                raise _LooseQuoteError
-            if len(cells) != width:
-                cells = _fitted(sheet, reader.line_num, cells, header)
-            if cells[0].lstrip("\ufeff").strip().lower() in openings and _is_no_row(cells, keys):
-                continue
-            lines.append(reader.line_num)
-            rows.append(cells)
-            if len(rows) == size:
-                _flush(sheet, keys, lines, rows)
+        last_line = reader.line_num
+        keys = _add_columns(sheet, header.headings, last_line)
+        while rows := list(islice(reader, size)):
+            lines: Sequence[int] = range(last_line + 1, reader.line_num + 1)
+            if len(lines) != len(rows):
+                if may_be_loose and any(_swallows_rows(cells, len(keys)) for cells in rows):
+                    raise _LooseQuoteError
+                lines = list(accumulate(map(_height, rows), initial=last_line))[1:]
+            last_line = reader.line_num
+            if not _are_clean(rows, header):
+                lines, rows = _cleaned(sheet, lines, rows, header)
+            cells = list(map(str.strip, chain.from_iterable(rows)))
+            sheet.extend(lines, {column: cells[i :: len(keys)] for i, column in enumerate(keys)})
     except csv.Error as error:
         if may_be_loose:
             raise _LooseQuoteError from None
         problem = f"{error}; check the quotes at or above this line"
         raise sheet.error(reader.line_num, problem) from None
-    _flush(sheet, keys, lines, rows)
     return sheet
 
 
@@ -114,17 +116,37 @@ def _add_columns(sheet: Sheet, headings: list[str], line: int) -> list[str]:
     return [key(heading) for heading in headings]
 
 
-def _flush(sheet: Sheet, keys: list[str], lines: list[int], rows: list[list[str]]) -> None:
-    columns = zip(keys, zip(*rows, strict=True), strict=False)
-    sheet.extend(lines, {column: list(map(str.strip, cells)) for column, cells in columns})
-    lines.clear()
-    rows.clear()
+def _height(cells: list[str]) -> int:
+    """The number of lines that a row takes."""
+    text = ",".join(cells)
+    return 1 + text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
-def _is_no_row(cells: list[str], keys: list[str]) -> bool:
-    """Whether each cell is blank or repeats its heading."""
-    named = [(column, cell) for column, cell in zip(keys, cells, strict=True) if column]
-    return all(key(cell) in ("", column) for column, cell in named)
+def _are_clean(rows: list[list[str]], header: _Header) -> bool:
+    """Whether rows surely need no cleaning. Looking at them in bulk halves the time of a read."""
+    if set(map(len, rows)) != {len(header.headings)}:
+        return False
+    # An empty row opens with a blank, and a repeated header with its first heading.
+    first = key(header.headings[0])
+    openings = {"", *(first.replace("_", between) for between in "_ -")}
+    cells = "\n".join(map(itemgetter(0), rows)).replace("\ufeff", "").casefold().split("\n")
+    return openings.isdisjoint(map(str.strip, cells))
+
+
+def _cleaned(
+    sheet: Sheet, lines: Sequence[int], rows: list[list[str]], header: _Header
+) -> tuple[list[int], list[list[str]]]:
+    """The rows at the header's width, but for empty ones and the header that joined files repeat."""
+    keys = [key(heading) for heading in header.headings]
+    kept_lines = []
+    kept_rows = []
+    for line, row in zip(lines, rows, strict=True):
+        cells = _fitted(sheet, line, row, header)
+        named = ((column, cell) for column, cell in zip(keys, cells, strict=True) if column)
+        if any(key(cell) not in ("", column) for column, cell in named):
+            kept_lines.append(line)
+            kept_rows.append(cells)
+    return kept_lines, kept_rows
 
 
 def _swallows_rows(cells: list[str], width: int) -> bool:
@@ -142,7 +164,7 @@ def _fitted(sheet: Sheet, line: int, cells: list[str], header: _Header) -> list[
     if "".join(cells[width:]).strip():
         remedy = f"quote any cell that holds {header.separator!r}"
         raise sheet.error(line, f"{len(cells)} cells under {width} headings; {remedy}")
-    if len(cells) == 1 and cells[0].strip():
+    if len(cells) == 1 < width and cells[0].strip():
         remedy = "complete the row, or delete it"
         raise sheet.error(line, f"{cells[0]!r:.60} stands alone under {width} headings; {remedy}")
     return cells[:width] + [""] * (width - len(cells))

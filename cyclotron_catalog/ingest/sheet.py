@@ -14,7 +14,7 @@ from cyclotron_catalog.store.files import MAX_ROWS
 UNNAMED = "Unnamed: 0"
 """pandas writes its index under a blank heading, and reads it back under this one."""
 
-_CELLS_PER_BATCH = 50_000
+_CELLS_PER_BATCH = 5000
 _PROSE_BYTES = 100
 _PROSE_DISTINCT = 100
 # The hyphen of prob_-1 is a minus sign.

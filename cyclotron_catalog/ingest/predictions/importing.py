@@ -4,12 +4,12 @@ import hashlib
 import math
 import os
 from collections.abc import Callable
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
 from cyclotron_catalog.domain.benchmark import benchmark, imported_inputs
-from cyclotron_catalog.domain.encoding import fingerprint
 from cyclotron_catalog.domain.names import Document, valid_id
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.draft import as_draft, draft_files, review, slug
@@ -104,7 +104,7 @@ def _document(
 
     stories = model.stories
     rows = len(stories)
-    corpus_sha256 = fingerprint(sorted(zip(stories.ids(), stories.golds, strict=True)))
+    corpus_sha256 = _gold_hash(stories)
     corpus = {
         "id": "imported",
         "sha256": corpus_sha256,
@@ -145,6 +145,15 @@ def _document(
             "run_key": hashlib.sha256(run).hexdigest(),
         },
     }
+
+
+def _gold_hash(stories: TableStories) -> str:
+    """The fingerprint of the sorted pairs of id and gold label, which names the benchmark.
+
+    msgspec writes strings and null byte for byte as `encoding.fingerprint` does, and far faster.
+    """
+    pairs = sorted(zip(stories.ids(), stories.golds, strict=True), key=itemgetter(0))
+    return hashlib.sha256(msgspec.json.encode(pairs)).hexdigest()
 
 
 def _window_size(wanted: int | None, rows: int) -> int:

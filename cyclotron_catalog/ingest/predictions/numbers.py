@@ -73,15 +73,12 @@ def are_probabilities(values: Numbers) -> bool:
 
 def as_probabilities(sheet: Sheet, column: str, values: Numbers) -> Numbers:
     """The values of a column, which must lie from 0 to 1. Rounding such as 1.00001 is 1."""
-    outside = [row for row, value in enumerate(values) if value < 0 or value > 1]
-    if not outside:
+    if not any(value < 0 or value > 1 for value in values):
         return values
-    mended = array("d", values)
-    for row in outside:
-        if not are_probabilities([values[row]]):
-            raise sheet.error(sheet.lines[row], _no_probability(sheet, column, f"{values[row]:g}"))
-        mended[row] = 0 if values[row] < 0 else 1
-    return mended
+    for line, value in zip(sheet.lines, values, strict=True):
+        if value < -_ROUNDING or value > 1 + _ROUNDING:
+            raise sheet.error(line, _no_probability(sheet, column, f"{value:g}"))
+    return array("d", [value if math.isnan(value) else min(max(value, 0), 1) for value in values])
 
 
 def _no_probability(sheet: Sheet, column: str, cell: str) -> str:

@@ -33,7 +33,7 @@ class TableStories:
         self.labels = in_order({*labelling.labels, *chances.by_label})
         self.numbered = columns.ids is None
         self._classes = in_order({*labelling.classes, *chances.by_label})
-        self._chances = chances.completed(self._classes)
+        self._chances = chances
         self._sheet = sheet
         self._columns = columns
 
@@ -43,7 +43,9 @@ class TableStories:
         return self._sheet.cells(self._columns.ids)
 
     def probabilities(self) -> Iterator[Probabilities | None]:
-        return islice(self._chances.rows(self.answers, self._classes), len(self))
+        """Each row's probabilities, without the rest of its story."""
+        chances = self._chances.completed(self._classes)
+        return islice(chances.rows(self.answers, self._classes), len(self))
 
     def __len__(self) -> int:
         return len(self.golds)
