@@ -18,7 +18,8 @@ from statsmodels.stats.proportion import proportion_confint
 both = pd.read_csv(sys.argv[1]).merge(pd.read_csv(sys.argv[2]), on=["id", "gold"])
 for side in ("label_x", "label_y"):
     right = int((both[side] == both.gold).sum())
-    print(accuracy_score(both.gold, both[side]), proportion_confint(right, len(both), method="wilson"))
+    print(accuracy_score(both.gold, both[side]))
+    print(proportion_confint(right, len(both), method="wilson"))
     print(precision_recall_fscore_support(both.gold, both[side]))
 print(mcnemar(pd.crosstab(both.label_x == both.gold, both.label_y == both.gold).values).pvalue)
 """

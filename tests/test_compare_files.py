@@ -196,3 +196,12 @@ def test_a_comparison_is_tested_in_each_slice_as_one_family():
 def test_an_unknown_field_is_refused_with_those_that_there_are(empty_catalog):
     empty_catalog.api.import_predictions(write_marks("a.csv", "1111"))
     assert "did you mean topic" in empty_catalog.refused("stats", "a", "--slice", "topik")
+
+
+def test_one_files_column_slices_both():
+    write_marks("a.csv", "10" * 4, topics="abcdefgh")
+    write(
+        "b.csv", "id,gold,label", [(f"s{n}", "ham" if n % 2 else "spam", "ham") for n in range(8)]
+    )
+    slices = compare(None, "b.csv", "a.csv", slice="topic").slices
+    assert [part.difference for part in slices] == [-1, 1] * 4

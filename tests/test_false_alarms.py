@@ -25,15 +25,11 @@ class Simulated(Subject):
         document = {"id": id, "kind": "imported", "setup": setup, "benchmark": {"id": "same"}}
         super().__init__(setup_from_document(document), len(gold), None)
         self.parts = parts
-        self.columns = {
-            "story_id": list(map(str, range(len(gold)))),
-            "gold": LABELS[gold.astype(int)].tolist(),
-            "final_label": LABELS[answers.astype(int)].tolist(),
-            "revealed": [True],
-        }
+        self.gold = LABELS[gold.astype(int)].tolist()
+        self.final = LABELS[answers.astype(int)].tolist()
 
     def column(self, name):
-        return self.columns.get(name) or [None] * self.stories
+        return map(str, range(self.stories)) if name == "story_id" else [None] * self.stories
 
     def field_names(self):
         return ["part"]

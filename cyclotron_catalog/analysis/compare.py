@@ -131,7 +131,7 @@ def _entry(subject: Subject, metric: Metric) -> Entry:
         revealed_only=None in subject.gold,
         has_unrevealed=subject.has_unrevealed,
         final=_side(final, label),
-        raw=_side(subject.confusion("raw"), label) if any(subject.raw) else None,
+        raw=_side(subject.confusion("raw"), label) if subject.raw else None,
         windows=subject.windows,
         usd_total=subject.usd,
         cost_estimated=bool(summary["cost_estimated"]),

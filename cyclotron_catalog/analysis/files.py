@@ -10,6 +10,7 @@ from cyclotron_catalog.analysis.setups import setup_from_document
 from cyclotron_catalog.analysis.subject import Subject
 from cyclotron_catalog.domain.calibration import story_brier
 from cyclotron_catalog.domain.stories import Story
+from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions.importing import ImportedModel, read_models
 
 
@@ -19,15 +20,13 @@ class FileSubject(Subject):
     def __init__(self, model: ImportedModel, cycles: Cycles | str | None) -> None:
         super().__init__(setup_from_document(model.document), len(model.stories), cycles)
         self._stories = model.stories
+        self.gold = list(model.stories.golds[self.first - 1 : self.last])
+        self.final = list(model.stories.answers[self.first - 1 : self.last])
 
     def column(self, name: str) -> Iterable[Any]:
         stories = self._stories
         if name == "story_id":
             values: Iterable[Any] = stories.ids()
-        elif name == "gold":
-            values = stories.golds
-        elif name == "final_label":
-            values = stories.answers
         elif name == "revealed":
             values = map(bool, stories.golds)
         elif name == "confidence":
@@ -58,10 +57,15 @@ def file_subjects(
     options = dict(reading)
     if asked.positive_label is not None:
         options["positive_label"] = asked.positive_label
-    if asked.slice not in (None, "gold"):
-        options["keep_columns"] = [asked.slice]
+    sliced = {} if asked.slice in (None, "gold") else {"keep_columns": [asked.slice]}
+    try:
+        models = read_models(file, warn=warn, **options | sliced)
+    except InputError:
+        if not sliced:
+            raise
+        models = read_models(file, warn=warn, **options)  # another file may have that column
     subjects: list[Subject] = []
-    for model in read_models(file, warn=warn, **options):
+    for model in models:
         subjects.append(FileSubject(model, asked.cycles))
         subjects[-1].read_as = [f"{file}: {model.document['source']['read_as']}"]
     return subjects

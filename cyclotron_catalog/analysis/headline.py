@@ -23,8 +23,8 @@ def headline(result: Comparison) -> str:
         sentences = words.against_baseline()
     else:
         sentences = words.of_many()
-    if result.slices and not result.gate:
-        sentences[1:] = [words.of_slices()]
+    if result.slices:
+        sentences.append(words.of_slices())
     return " ".join(filter(None, sentences))
 
 

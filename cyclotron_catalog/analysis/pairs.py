@@ -31,7 +31,7 @@ class Contestant:
         self.selective = subject.selective
         self.gold = pairing.lined_up(subject, subject.gold) if self.selective else pairing.gold
         self.final = pairing.lined_up(subject, subject.final, UNDECIDED)
-        self.raw = pairing.lined_up(subject, subject.raw) if any(subject.raw) else None
+        self.raw = pairing.lined_up(subject, subject.raw) if subject.raw else None
 
 
 class Contest:

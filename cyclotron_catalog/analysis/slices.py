@@ -9,7 +9,7 @@ from cyclotron_catalog.analysis.comparison import SliceDifference
 from cyclotron_catalog.analysis.examination import matching_name
 from cyclotron_catalog.analysis.pairing import UNDECIDED, Pairing
 from cyclotron_catalog.analysis.pairs import Contestant
-from cyclotron_catalog.analysis.subject import Labels, Subject, pooled
+from cyclotron_catalog.analysis.subject import Labels, Subject
 from cyclotron_catalog.domain.labels import in_order
 from cyclotron_catalog.domain.metrics import Metric
 from cyclotron_catalog.domain.paired import corrected, paired_difference
@@ -73,10 +73,11 @@ def lined_up_field(subjects: Sequence[Subject], pairing: Pairing, field: str) ->
     if field == GOLD:
         return pairing.gold
     values: Labels = [None] * pairing.size
+    pool: dict[str | None, str | None] = {}
     for subject in sorted(subjects, key=lambda subject: subject.id):
-        for place, value in pairing.by_place(subject, pooled(subject.field(field))):
+        for place, value in pairing.by_place(subject, subject.field(field)):
             if values[place] is None:
-                values[place] = value
+                values[place] = pool.setdefault(value, value)
     return values
 
 

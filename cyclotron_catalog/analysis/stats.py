@@ -41,7 +41,7 @@ def describe_subject(subject: Subject, options: StatsOptions) -> Stats:
     confusion = subject.confusion("final")
     final = _side(subject, "final", confusion, options.target)
     raw = None
-    if any(subject.raw):
+    if subject.raw:
         raw = _side(subject, "raw", subject.confusion("raw"), options.target)
     field = options.slice
     slices = None

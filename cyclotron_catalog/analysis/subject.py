@@ -3,8 +3,7 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict
 
 from cyclotron_catalog.analysis.options import Cycles, cycle_range
 from cyclotron_catalog.analysis.setups import Setup
@@ -17,8 +16,6 @@ from cyclotron_catalog.store.files import StrPath
 Labels = list[str | None]
 """A column with a label, or None, for each story."""
 
-_Value = TypeVar("_Value")
-
 
 class WindowScores(TypedDict):
     """The accuracies of one window, on every story."""
@@ -30,17 +27,11 @@ class WindowScores(TypedDict):
     majority_baseline: float | None
 
 
-def pooled(values: Iterable[_Value]) -> list[_Value]:
-    """List the values so that equal ones are one object. A million labels then take 8 MB."""
-    pool: dict[_Value, _Value] = {}
-    return [pool.setdefault(value, value) for value in values]
-
-
 class Subject:
     """The chosen cycles of a recording or a file.
 
-    `gold`, `final` and `raw` run in parallel, in the order of the cycles. Any other column is
-    streamed when it is needed, so that memory follows the question.
+    `gold`, `final` and `raw` run in parallel, in the order of the cycles, and `raw` is empty where
+    there are no raw answers. Any other column is streamed, so that memory follows the question.
     """
 
     def __init__(self, setup: Setup, end: int, cycles: Cycles | str | None) -> None:
@@ -50,12 +41,15 @@ class Subject:
         self.first, self.last = cycle_range(cycles, setup.id, end)
         self.stories = self.last - self.first + 1
         self.ranged = bool(cycles)
+        self.gold: Labels = []
+        self.final: Labels = []
+        self.raw: Labels = []
         self.gold_replaced = False
         self.windows: list[WindowScores] = []
         self.read_as: list[str] = []
 
     def column(self, name: str) -> Iterable[Any]:
-        """Each story's value in a column of the index's table `predictions`."""
+        """Each story's value in another column of the index's table `predictions`."""
         raise NotImplementedError
 
     def field_names(self) -> list[str]:
@@ -65,19 +59,6 @@ class Subject:
     def field(self, name: str) -> Iterable[str | None]:
         """Each story's value of a field."""
         raise NotImplementedError
-
-    @cached_property
-    def gold(self) -> Labels:
-        return pooled(self.column("gold"))
-
-    @cached_property
-    def final(self) -> Labels:
-        return pooled(self.column("final_label"))
-
-    @cached_property
-    def raw(self) -> Labels:
-        """The decision model's own answers. The list is empty for an import, which has none."""
-        return [] if self.setup.imported else pooled(self.column("raw_label"))
 
     @property
     def labels(self) -> Sequence[str]:
@@ -160,6 +141,17 @@ class RecordedSubject(Subject):
         self._db = db
         self._span = story_queries.CycleSpan(setup.id, self.first, self.last)
         self.windows = story_queries.windows(db, self._span)
+        self._read_labels()
+
+    def _read_labels(self) -> None:
+        """Equal labels become one object, so that a column of a million takes 8 MB."""
+        pool: dict[str | None, str | None] = {}
+        columns = (self.gold, self.final, self.raw)
+        for rows in story_queries.labels(self._db, self._span):
+            for column, labels in zip(columns, zip(*rows, strict=True), strict=True):
+                column.extend(map(pool.setdefault, labels, labels))
+        if not any(self.raw):
+            self.raw = []
 
     def column(self, name: str) -> Iterable[Any]:
         return story_queries.column(self._db, self._span, name)
@@ -199,8 +191,9 @@ class RecordedSubject(Subject):
         """Count every story. Under selective review only whole windows can, or else none is."""
         if not self.selective:
             return super().confusion(side)
+        answers = self.answers(side)
         totals = story_queries.label_totals(self._db, self._span, side)
-        if not self._whole_windows or len(totals) != 2 or None in self.answers(side):
+        if not self._whole_windows or len(totals) != 2 or not answers or None in answers:
             return Confusion({})
         cells: dict[tuple[str, str | None], int] = {}
         for (label, actual, hits), (other, _, _) in zip(totals, reversed(totals), strict=True):

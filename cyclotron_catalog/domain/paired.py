@@ -4,7 +4,7 @@
 """
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -134,8 +134,8 @@ def _agreement(triples: Triples) -> Agreement:
 
 
 def _confusions(triples: Triples) -> tuple[Confusion[str | None], Confusion[str | None]]:
-    of_a: Counter[tuple[str | None, str | None]] = Counter()
-    of_b: Counter[tuple[str | None, str | None]] = Counter()
+    of_a: dict[tuple[str | None, str | None], int] = defaultdict(int)
+    of_b: dict[tuple[str | None, str | None], int] = defaultdict(int)
     for (gold, a, b), n in triples.items():
         of_a[gold, a] += n
         of_b[gold, b] += n

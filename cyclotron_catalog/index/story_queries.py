@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from cyclotron_catalog.index.queries import select
 
+_ROWS_PER_BATCH = 4096
 _IN_SPAN = "recording_id = ? AND n BETWEEN ? AND ?"
 _WINDOWS_IN_SPAN = "recording_id = ? AND first_cycle >= ? AND last_cycle <= ?"
 
@@ -36,6 +37,14 @@ def column(db: sqlite3.Connection, span: CycleSpan, name: str) -> Iterator[Any]:
     """Stream one column of `predictions`, whose `name` must never come from a user."""
     query = f"SELECT {name} FROM predictions WHERE {_IN_SPAN} ORDER BY n"
     return map(itemgetter(0), db.execute(query, span))
+
+
+def labels(db: sqlite3.Connection, span: CycleSpan) -> Iterator[list[tuple[str | None, ...]]]:
+    """Stream each story's gold label, final decision and raw answer, some thousands at a time."""
+    query = f"SELECT gold, final_label, raw_label FROM predictions WHERE {_IN_SPAN} ORDER BY n"
+    cursor = db.execute(query, span)
+    while rows := cursor.fetchmany(_ROWS_PER_BATCH):
+        yield rows
 
 
 def field_names(db: sqlite3.Connection, span: CycleSpan) -> list[str]:

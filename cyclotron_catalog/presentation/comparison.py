@@ -26,13 +26,13 @@ def comparison(result: Comparison, *, details: bool = False) -> Iterator[Block]:
     if not two:
         yield from ranking(result)
     if two or details:
-        yield _rates(result)
+        yield from _rates(result)
         yield from tests(result)
     yield from slices(result)
     if two or details:
         yield from _windows(result.recordings, of_imports=details)
         yield from setups(result)
-    elif result.differences:
+    elif result.differences.keys() - {"decision_model"}:
         yield _names_of_differences(result)
     yield from disagreements(result)
     yield from result.advice
@@ -130,27 +130,31 @@ def _ranking_notes(result: Comparison, headings: Sequence[str]) -> Iterator[str]
 
 def figures(result: Comparison) -> Iterator[Block]:
     """The rates and costs of each recording, and the accuracy of runs by window."""
-    yield _rates(result)
+    yield from _rates(result)
     yield from _windows(result.recordings, of_imports=False)
 
 
-def _rates(result: Comparison) -> Table:
+def _rates(result: Comparison) -> Iterator[Table]:
     entries = result.recordings
-    columns = [_figures(entry, named_sides=any(e.raw for e in entries)) for entry in entries]
+    has_raw = any(entry.raw for entry in entries)
+    columns = [_figures(entry, named_sides=has_raw) for entry in entries]
     names = []
     for column in columns:
         names += [name for name, cell in column.items() if cell != MISSING and name not in names]
+    if not names:
+        return
     title = "Scores, with counts and 95% intervals"
     ids = [entry.id for entry in entries]
     cells = [[column.get(name, MISSING) for name in names] for column in columns]
     if len(entries) > _SIDE_BY_SIDE:
         rows = [[id, *row] for id, row in zip(ids, cells, strict=True)]
-        return Table(title, ["recording", *names], rows)
-    return Table(title, ["", *ids], zip(names, *cells, strict=True))
+        yield Table(title, ["recording", *names], rows)
+    else:
+        yield Table(title, ["", *ids], zip(names, *cells, strict=True))
 
 
 def _figures(entry: Entry, *, named_sides: bool) -> dict[str, str]:
-    cells = {"stories": str(entry.stories) if not entry.final.accuracy.n else MISSING}
+    cells = {}
     for name, side in [("final", entry.final), ("raw", entry.raw)]:
         if side is None:
             continue

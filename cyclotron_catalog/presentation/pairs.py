@@ -10,9 +10,10 @@ from cyclotron_catalog.domain.paired import PairedTest
 from cyclotron_catalog.presentation import blocks as say
 from cyclotron_catalog.presentation.blocks import MISSING, Block, Table
 
+_MCNEMAR = "exact McNemar"
 _METHODS = {
-    "accuracy": "exact McNemar",
-    "recall": "exact McNemar",
+    "accuracy": _MCNEMAR,
+    "recall": _MCNEMAR,
     "balanced_accuracy": "Newcombe",
     "precision": "delta method",
     "f1": "delta method",
@@ -42,9 +43,13 @@ def _one_pair(result: Comparison, pair: Pair) -> Iterator[Block]:
     rows = {
         "stories scored": [str(test.scored) for test in tested],
         "answered differently": [str(test.differ) for test in tested],
-        f"right for {pair.a} only": [str(test.only_a) for test in tested],
-        f"right for {pair.b} only": [str(test.only_b) for test in tested],
     }
+    if _METHODS[result.metric] == _MCNEMAR:
+        rows[f"right for {pair.a} only"] = [str(test.only_a) for test in tested]
+        rows[f"right for {pair.b} only"] = [str(test.only_b) for test in tested]
+    else:
+        rows[pair.a] = [say.percent(test.score_a) for test in tested]
+        rows[pair.b] = [say.percent(test.score_b) for test in tested]
     if not pair.selective:
         rows[f"{pair.a} minus {pair.b}, in points"] = [say.points(t.difference) for t in tested]
         rows["95% interval"] = [say.point_range(test.interval) for test in tested]
