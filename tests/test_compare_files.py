@@ -189,6 +189,8 @@ def test_a_comparison_is_tested_in_each_slice_as_one_family():
     assert u.p_holm == pytest.approx(3 * binomtest(0, 12).pvalue)
     assert {v.conclusion, w.conclusion} == {"no clear difference"}
     assert "most surely u" in result.headline
+    with pytest.raises(InputError, match="cannot be sliced by gold"):
+        compare(None, "a.csv", "b.csv", slice="gold", metric="f1", positive_label="spam")
     table = run("compare", "a.csv", "b.csv", "--slice", "topic", "--format", "csv").stdout
     assert [row["value"] for row in csv.DictReader(table.splitlines())] == ["u", "v", "w"]
 

@@ -45,7 +45,8 @@ def test_a_test_scores_as_stats_does_and_mirrors_when_the_sides_swap(stories, na
     back = paired_difference(("b", "a"), Counter((gold, b, a) for gold, a, b in stories), metric)
     assert forth.score_a == back.score_b == Confusion(story[:2] for story in stories).score(metric)
     assert forth.conclusion == back.conclusion
-    if None in (forth.score_a, forth.score_b):
+    has_label = not metric.needs_label or any(gold == "yes" for gold, _, _ in stories)
+    if None in (forth.score_a, forth.score_b) or not has_label:
         assert (forth.difference, forth.interval, forth.p) == (None, None, None)
     else:
         assert forth.difference == pytest.approx(forth.score_a - forth.score_b)

@@ -170,14 +170,21 @@ def _sliced(
     typed: str,
 ) -> tuple[str, list[SliceDifference] | None]:
     """The field, and each recording against the reference in each of its slices."""
-    from cyclotron_catalog.analysis.slices import field_name, lined_up_field, slice_differences
+    from cyclotron_catalog.analysis.slices import (
+        GOLD,
+        field_name,
+        lined_up_field,
+        slice_differences,
+    )
 
     if any(subject.selective for subject in subjects):
         return typed, None
     field = field_name(subjects, typed)
+    metric = Metric(result.metric, result.positive_label)
+    if field == GOLD and metric.name in ("precision", "f1"):
+        raise InputError(f"{metric.title} needs every gold label, so it cannot be sliced by gold")
     shown = matchups(contestants, result.reference if len(subjects) > 2 else result.baseline)
     values = lined_up_field(subjects, pairing, field)
-    metric = Metric(result.metric, result.positive_label)
     verb = SCORED_HIGHER if result.of_runs else IS_BETTER
     return field, slice_differences(shown, values, metric, verb, len(result.pairs))
 

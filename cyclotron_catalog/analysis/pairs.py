@@ -134,7 +134,7 @@ class Contest:
             return None
         if not scored:
             return "no story that both decided has a known label"
-        if metric.name == "precision":
+        if metric.name == "precision" and None in (test.score_a, test.score_b):
             silent = self.a.id if test.score_a is None else self.b.id
             return f"{silent} never answers {metric.positive_label}, so it has no precision"
         return f"no story that both decided has the gold label {metric.positive_label}"

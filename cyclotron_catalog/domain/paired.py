@@ -65,7 +65,10 @@ def paired_difference(
     z: float = Z,
     verb: str = IS_BETTER,
 ) -> PairedTest:
-    """Test a's metric minus b's. There is no test where the metric is undefined for either."""
+    """Test a's metric minus b's.
+
+    There is no test where the metric is undefined for either, or is of a label that no story has.
+    """
     if metric.name == "recall":
         triples = {key: n for key, n in triples.items() if key[0] == metric.positive_label}
     counts = _agreement(triples)
@@ -81,7 +84,7 @@ def paired_difference(
         elif metric.name == "balanced_accuracy":
             difference = score_a - score_b
             interval, p = _balanced_test(triples, difference, z)
-        else:
+        elif any(gold == metric.positive_label for gold, _, _ in triples):
             difference = score_a - score_b
             interval, p = _ratio_test(triples, metric, z)
     return PairedTest(
