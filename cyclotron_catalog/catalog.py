@@ -1,4 +1,7 @@
-"""The Python API. Each method imports what it needs, so that a command pays only for what it does."""
+"""The Python API. Each method imports what it needs, so that a command pays only for its own work.
+
+Where a method takes `**options`, they are the fields of the record that its docstring names.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +38,7 @@ LOCK_TIMEOUT_S = 60.0
 
 
 class Catalog:
-    """A folder of recordings. Every call sees the files as they are now, and may be made from any thread.
+    """A folder of recordings. Every call sees the files as they are, and may come from any thread.
 
     `path` and `index` default to the environment. `warn` defaults to issuing a `CatalogWarning`.
     """
@@ -49,20 +52,22 @@ class Catalog:
         warn: Warn | None = None,
         progress: Progress | None = None,
     ) -> None:
-        path, index = (
-            path or os.environ.get(CATALOG_VARIABLE),
-            index or os.environ.get(INDEX_VARIABLE),
-        )
+        path = path or os.environ.get(CATALOG_VARIABLE)
+        index = index or os.environ.get(INDEX_VARIABLE)
         if not path:
             raise InputError(f"no catalog was named: give its path, or set ${CATALOG_VARIABLE}")
-        self.path, self._warn = absolute(path), warn or issue_warning
-        self._index = Index(
+        self.path = absolute(path)
+        self.index = Index(
             self.path,
             absolute(index) if index else None,
-            self._warn,
+            warn or issue_warning,
             progress or _ignore,
             lock_timeout_s,
         )
+        self._index = self.index
+
+    def __repr__(self) -> str:
+        return f"Catalog({self.path!r})"
 
     # Adding
 
@@ -70,31 +75,31 @@ class Catalog:
         """Record a run directory as a draft, and return its recording.json."""
         from cyclotron_catalog.ingest.runs.adding import add
 
-        return add(self._index, run_dir, **options)
+        return add(self.index, run_dir, **options)
 
     def add_runs(self, *runs: StrPath, **options: Any) -> Sweep:
         """Record several runs, or folders of runs. One that fails does not stop the rest."""
         from cyclotron_catalog.ingest.runs.adding import add_runs
 
-        return add_runs(self._index, *runs, **options)
+        return add_runs(self.index, *runs, **options)
 
     def import_predictions(self, file: Any, **options: Any) -> Document:
         """Record a classifier's predictions as a draft, and return its recording.json."""
         from cyclotron_catalog.ingest.predictions.importing import import_predictions
 
-        return import_predictions(self._index, file, **options)
+        return import_predictions(self.index, file, **options)
 
     def import_models(self, file: Any, **options: Any) -> builtins.list[Document]:
         """Record a draft for each model in a table of predictions."""
         from cyclotron_catalog.ingest.predictions.importing import import_models
 
-        return import_models(self._index, file, **options)
+        return import_models(self.index, file, **options)
 
     def upgrade(self, *ids: str, **options: Any) -> bool:
         """Give older recordings what they lack, and say whether any file changed."""
         from cyclotron_catalog.ingest.runs.adding import upgrade
 
-        return upgrade(self._index, *ids, **options)
+        return upgrade(self.index, *ids, **options)
 
     # Reading
 
@@ -102,13 +107,13 @@ class Catalog:
         """The rows of `recording_summary` that pass every filter."""
         from cyclotron_catalog.index.asking import list_recordings
 
-        return list_recordings(self._index, **options)
+        return list_recordings(self.index, **options)
 
     def show(self, id: str) -> Document:
         """The recording's recording.json."""
         from cyclotron_catalog.curating.upkeep import show
 
-        return show(self._index, id)
+        return show(self.index, id)
 
     def sql(
         self,
@@ -119,44 +124,44 @@ class Catalog:
         """Run one read-only statement, with `:name` parameters. Rows are fetched as they are read."""
         from cyclotron_catalog.index.asking import sql
 
-        return sql(self._index, query, parameters, time_limit_s)
+        return sql(self.index, query, parameters, time_limit_s)
 
     def schema(self, name: str | None = None) -> builtins.list[Relation]:
         """The index's views and tables, or the one named, with the meaning of each column."""
         from cyclotron_catalog.index.schema import describe
 
-        return describe(self._index, name)
+        return describe(self.index, name)
 
     def index_path(self) -> str:
         """Bring the whole index up to date, and return its path for other tools to open."""
-        return self._index.survey(EVERYTHING, lambda _: self._index.index_path)
+        return self.index.survey(EVERYTHING, lambda _: self.index.index_path)
 
     # Analysing
 
-    def compare(self, *ids: str, **options: Any) -> Comparison:
+    def compare(self, *ids: StrPath, **options: Any) -> Comparison:
         """Test recordings against each other, story by story."""
         from cyclotron_catalog.analysis.asking import compare
 
-        return compare(self._index, *ids, **options)
+        return compare(self.index, *ids, **options)
 
-    def stats(self, id: str, **options: Any) -> Stats:
+    def stats(self, id: StrPath, **options: Any) -> Stats:
         """The accuracy, calibration and routing of one recording."""
         from cyclotron_catalog.analysis.asking import stats
 
-        return stats(self._index, id, **options)
+        return stats(self.index, id, **options)
 
     def replicates(self, *sets: str, **options: Any) -> Replicates:
         """Compare setups over their repeated runs. A set is a `replicate_of` name or a tag."""
         from cyclotron_catalog.analysis.arms.table import replicates
 
-        return replicates(self._index, *sets, **options)
+        return replicates(self.index, *sets, **options)
 
     @cached_property
     def trials(self) -> Trials:
         """Collections, trials, the worker and the ledger."""
         from cyclotron_catalog.trials import Trials
 
-        return Trials(self._index)
+        return Trials(self.index)
 
     def report(self, *ids: str, output: StrPath, **options: Any) -> None:
         """Write one self-contained page about these recordings. Needs the extra [web]."""
@@ -170,43 +175,43 @@ class Catalog:
         """Change the descriptions of these recordings, as one change."""
         from cyclotron_catalog.curating.changes import edit
 
-        return edit(self._index, *ids, **options)
+        return edit(self.index, *ids, **options)
 
     def publish(self, id: str, **options: Any) -> bool:
         """Mark the recording for export."""
         from cyclotron_catalog.curating.changes import publish
 
-        return publish(self._index, id, **options)
+        return publish(self.index, id, **options)
 
     def unpublish(self, id: str) -> bool:
         """Take the recording back to draft, from published or retired."""
         from cyclotron_catalog.curating.changes import unpublish
 
-        return unpublish(self._index, id)
+        return unpublish(self.index, id)
 
     def retire(self, id: str) -> bool:
         """Keep the recording, but bar it from publishing."""
         from cyclotron_catalog.curating.changes import retire
 
-        return retire(self._index, id)
+        return retire(self.index, id)
 
     def unfeature(self, id: str) -> bool:
         """Clear the recording's featured flag."""
         from cyclotron_catalog.curating.changes import unfeature
 
-        return unfeature(self._index, id)
+        return unfeature(self.index, id)
 
     def rename(self, old: str, new: str) -> bool:
         """Give a recording that is not published another id."""
         from cyclotron_catalog.curating.changes import rename
 
-        return rename(self._index, old, new)
+        return rename(self.index, old, new)
 
     def remove(self, *ids: str) -> bool:
         """Delete recordings that are not published. The user's own files in their folders stay."""
         from cyclotron_catalog.curating.changes import remove
 
-        return remove(self._index, *ids)
+        return remove(self.index, *ids)
 
     # Keeping
 
@@ -214,19 +219,33 @@ class Catalog:
         """Make the folder `to` hold the published recordings and their index."""
         from cyclotron_catalog.curating.upkeep import export_published
 
-        return export_published(self._index, to, **options)
+        return export_published(self.index, to, **options)
 
     def check(self) -> builtins.list[Finding]:
         """Hash everything, and return every fault found."""
         from cyclotron_catalog.curating.upkeep import check
 
-        return check(self._index)
+        return check(self.index)
 
     def reindex(self, *, rebuild: bool = False) -> Reindexed:
         """Hash every file and index what differs, or start from nothing. No other call needs this."""
-        return self._index.write(
+        return self.index.write(
             "reindex", Scope(), lambda session: session.reindex(rebuild=rebuild)
         )
+
+
+def compare(*files: StrPath, **options: Any) -> Comparison:
+    """Compare files of predictions, with no catalog. See `CompareOptions` and `ReadingOptions`."""
+    from cyclotron_catalog.analysis import asking
+
+    return asking.compare(None, *files, **options)
+
+
+def stats(file: StrPath, **options: Any) -> Stats:
+    """Describe a file of predictions, with no catalog. See `StatsOptions` and `ReadingOptions`."""
+    from cyclotron_catalog.analysis import asking
+
+    return asking.stats(None, file, **options)
 
 
 def _ignore(task: str, done: int, total: int) -> None:

@@ -14,37 +14,58 @@ from support import CHECKOUT, COMMAND, commands
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
-def examples(page):
-    return re.findall(
-        r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL
-    )
+def examples(page, language):
+    pattern = rf"^```(?:{language})\n(.*?)^```"
+    return re.findall(pattern, page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def pages_with(language):
+    return [page for page in PAGES if examples(page, language)]
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
+def demo_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("docs")
     subprocess.run([*COMMAND, "demo", "demo"], cwd=folder, check=True, capture_output=True)
     return folder
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
-)
-def test_the_examples_of_a_page_run(page, demo, tmp_path):
-    """The Python blocks of a page share their names, so they run as one script, after its shell blocks."""
-    shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
+@pytest.fixture
+def run_on_demo(demo_folder, tmp_path):
+    """Run a program beside a fresh copy of the demo, and give what it printed."""
+    shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "CYCLOTRON_RECORDINGS_CATALOG": "demo"}
-    for language, interpreter in {
-        "sh": ["bash", "-e", "-c"],
-        "python": [sys.executable, "-c"],
-    }.items():
-        script = "\n".join(code for kind, code in examples(page) if kind == language)
+    environment.pop("COLUMNS", None)
+
+    def run(*command):
         done = subprocess.run(
-            [*interpreter, script], cwd=tmp_path, env=environment, capture_output=True, text=True
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
         )
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == 0, f"{command[-1]}\n{done.stderr}"
         assert "Traceback" not in done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.mark.parametrize("page", pages_with("sh|python"), ids=lambda page: page.name)
+def test_the_examples_of_a_page_run(page, run_on_demo):
+    """A page's Python blocks share their names, so they run as one, after its shell blocks."""
+    run_on_demo("bash", "-e", "-c", "\n".join(examples(page, "sh")))
+    run_on_demo(sys.executable, "-c", "\n".join(examples(page, "python")))
+
+
+@pytest.mark.parametrize("page", pages_with("console"), ids=lambda page: page.name)
+def test_the_output_that_a_page_shows_is_true(page, run_on_demo):
+    """A line of three dots stands for any lines that are left out."""
+    session = "".join(examples(page, "console"))
+    steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE)
+    assert steps
+    for command, shown in steps:
+        printed = run_on_demo("bash", "-e", "-c", command)
+        pattern = r"(?:.*\n)*?".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
+        assert re.fullmatch(pattern, printed), f"$ {command}\n{printed}"
 
 
 @pytest.mark.parametrize(

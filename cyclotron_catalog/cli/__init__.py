@@ -14,7 +14,8 @@ from cyclotron_catalog.cli.wording import worded
 from cyclotron_catalog.errors import CatalogError
 
 _SECTIONS = {
-    "Add": {"add": "adding", "import": "importing", "demo": "demo"},
+    "Start": {"demo": "demo", "add": "adding", "import": "importing"},
+    "Analyse": {"compare": "comparing", "replicates": "replicates", "stats": "stats"},
     "Look up": {
         "list": "listing",
         "show": "querying",
@@ -22,22 +23,32 @@ _SECTIONS = {
         "schema": "querying",
         "index-path": "querying",
     },
-    "Analyse": {"compare": "comparing", "stats": "stats", "replicates": "replicates"},
-    "Publish": dict.fromkeys(
-        ["edit", "publish", "unpublish", "retire", "unfeature", "export-published"], "publishing"
-    ),
-    "Try configurations": {"collection": "collections", "trial": "trials", "worker": "trials"}
-    | {"ledger": "ledger", "runner": "ledger"},
     "See": {"report": "web", "serve": "web"},
-    "Maintain": {
-        "rename": "publishing",
-        "remove": "publishing",
-        "upgrade": "adding",
-        "check": "keeping",
-        "reindex": "keeping",
+    "Tidy": {"edit": "publishing", "rename": "publishing", "remove": "publishing"},
+    "Publish": {
+        "publish": "publishing",
+        "unpublish": "publishing",
+        "retire": "publishing",
+        "unfeature": "publishing",
+        "export-published": "publishing",
     },
+    "Decide a backlog": {
+        "collection": "collections",
+        "trial": "trials",
+        "worker": "trials",
+        "ledger": "ledger",
+        "runner": "ledger",
+    },
+    "Maintain": {"check": "keeping", "upgrade": "adding", "reindex": "keeping"},
 }
+"""The sections of the help, each with its commands and the module that holds each."""
+
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+
+
+def _command(name: str) -> click.Command:
+    members = vars(import_module(f"{__name__}.{_MODULES[name]}")).values()
+    return next(m for m in members if isinstance(m, click.Command) and m.name == name)
 
 
 class _Commands(click.Group):
@@ -47,18 +58,13 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        members = vars(import_module(f"{__name__}.{_MODULES[cmd_name]}")).values()
-        return next(
-            (m for m in members if isinstance(m, click.Command) and m.name == cmd_name), None
-        )
+        return _command(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for section, names in _SECTIONS.items():
-            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            rows = [(f"{name:16}", _command(name).get_short_help_str(70)) for name in names]
             with formatter.section(section):
-                formatter.write_dl(
-                    [(f"{name:16}", c.get_short_help_str(70)) for name, c in commands.items()]
-                )
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -71,7 +77,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    epilog="\b\nExample:\n  cyclotron-catalog demo demo",
+    epilog="\b\nExample:\n  cyclotron-catalog compare old.csv new.csv\n  cyclotron-catalog demo demo",
 )
 @click.version_option(__version__, prog_name="cyclotron-catalog")
 def cli() -> None:
@@ -79,6 +85,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    """Run the command line as a process of its own."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
