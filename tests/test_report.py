@@ -181,9 +181,16 @@ def test_a_range_cannot_single_out_an_unrevealed_label(five_runs, names, options
 
 
 def test_what_is_left_out_is_said(five_runs):
-    five_runs.edit("weak", lambda recording: recording.pop("cost"))
-    assert "Left out, for lack of a cost: weak." in report(five_runs, "strong", "weak")
-    assert "cycles 5 to 60 hold no whole window" in report(five_runs, "strong", cycles="5:60")
+    answers = five_runs.rows(
+        "SELECT story_id, gold, final_label FROM outcomes WHERE recording_id = 'weak'"
+    )
+    add_predictions(five_runs, "free", "\n".join(["id,gold,label", *map(",".join, answers)]))
+    mixed = report(five_runs, "strong", "free", force=True)
+    assert "Left out, for lack of a cost: free." in mixed
+    assert "Imported predictions do not learn, and have no curve." in mixed
+    ranged = report(five_runs, "strong", cycles="5:60")
+    assert "Only cycles 5 to 60 are scored." in ranged
+    assert "cycles 5 to 60 hold no whole window" in ranged
 
 
 def test_markup_stays_text(five_runs):

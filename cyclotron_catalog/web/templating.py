@@ -28,7 +28,7 @@ def prepare(templates: Environment) -> None:
 
 def _light_brackets(html: Markup) -> Markup:
     """Set the evidence of a headline, which stands in brackets, lighter than its claim."""
-    return Markup(re.sub(r"\([^()<]*\)", r'<span class="evidence">\g<0></span>', str(html)))
+    return Markup(re.sub(r"\([^()<]*\)[.,;]?", r'<span class="evidence">\g<0></span>', str(html)))
 
 
 def _kind(part: object) -> str:

@@ -41,7 +41,7 @@ def ranking(result: Comparison) -> charts.IntervalPlot:
                 heading=heading if entry is members[0] else "",
             )
             rows.append(row)
-    caption = "Each recording's score"
+    caption = "Each one's score"
     if any(row.interval for row in rows):
         caption += ", with its 95% interval. Two intervals can overlap even when the gap is clear"
     caption += "."

@@ -54,7 +54,8 @@ def about_recording(
         Section("Setup", [_setup(document, settings)], folded=True),
     ]
     remarks = []
-    if stats.stories < ((document.get("review") or {}).get("stories_total") or 0):
+    review = (document.get("setup") or {}).get("review") or {}
+    if stats.stories < (review.get("stories_total") or 0):
         remarks.append("Only cycles {:,} to {:,} are scored.".format(*stats.cycles))
     return Article(
         title=document.get("title") or stats.id,
@@ -149,7 +150,9 @@ def _cost(document: Document) -> Iterator[Part]:
 
 
 def _setup(document: Document, settings: Document) -> Table:
-    named = [*_flattened(document.get("setup") or {}), *_flattened(settings)]
+    """Every setting but the labels, which the scores list."""
+    setup = (document.get("setup") or {}) | {"labels": None}
+    named = [*_flattened(setup), *_flattened(settings)]
     return Table("", ["setting", "value"], [[name, say.text(value)] for name, value in named], "<")
 
 
