@@ -207,3 +207,10 @@ def test_one_files_column_slices_both():
     )
     slices = compare(None, "b.csv", "a.csv", slice="topic").slices
     assert [part.difference for part in slices] == [-1, 1] * 4
+
+
+def test_a_file_is_gated_against_its_own_earlier_import(empty_catalog):
+    empty_catalog.api.import_predictions(write_marks("model.csv", "1" * 40))
+    write_marks("model.csv", "10" * 20)
+    result = empty_catalog.api.compare("model.csv", baseline="model", margin=5)
+    assert (result.pairs[0].a, result.pairs[0].b, result.gate) == ("model.csv", "model", "fail")

@@ -57,6 +57,8 @@ def compare(
                 "`stats ID` describes one"
             )
         id = _only(baseline, named[baseline]).id if baseline in named else baseline
+        if id and id not in [subject.id for subject in subjects]:
+            raise InputError(f"several files have a model named {id}; give each a name of its own")
         return compare_subjects(subjects, asked._replace(baseline=id or None), reader.warn)
 
     return reader.read(answer)
@@ -123,8 +125,9 @@ class _Reader:
                 self._ids.append(typed)
 
     def has_model(self, id: str) -> bool:
-        """Whether one of the files read so far holds a model of this name."""
-        return any(subject.id == id for held in self._named.values() for subject in held)
+        """Whether this names one of several files' models, and so no further recording."""
+        models = [subject.id for held in self._named.values() for subject in held]
+        return id in models and len(models) + len(self._ids) > 1
 
     def require_index(self, needed: str) -> Index:
         if self._index is None:

@@ -53,10 +53,9 @@ class _Headline:
         unclear = "No clear"
         if pair.final.conclusion == "borderline":
             unclear = "A borderline"
-        between = " between two runs of one setup" if self.one_setup else ""
         scores = self._scores(pair, named=True)
         return [
-            f"{unclear} difference in {self.metric}{between}: {scores} {self._evidence(pair)}.",
+            f"{unclear} difference in {self.metric}{self._between()}: {scores} {self._evidence(pair)}.",
             self._power(pair),
         ]
 
@@ -88,12 +87,14 @@ class _Headline:
         pairs = self.result.pairs
         above = sum(pair.ahead == pair.a for pair in pairs)
         below = sum(pair.ahead == baseline for pair in pairs)
-        words = ("scored higher", "lower") if self.result.of_runs else ("did better", "worse")
+        up, down = ("scored higher", "lower") if self.result.of_runs else ("did better", "worse")
         score = percent(self.result.entry(baseline).score)
         first = (
-            f"In {self.metric}, {above} of {len(pairs)} clearly {words[0]} than the baseline "
-            f"{baseline} ({score}), and {below} {words[1]}."
+            f"In {self.metric}, {above} of {len(pairs)} clearly {up} than the baseline "
+            f"{baseline} ({score}), and {below} {down}."
         )
+        if self.one_setup:
+            return [first, self._about_runs()]
         rival = self._closest(self.pairs)
         score = percent(self.result.entry(self.leader).score)
         second = f"{self.leader} leads with {score}, against {rival.b} {self._evidence(rival)}"
@@ -129,9 +130,10 @@ class _Headline:
             return f"No slice by {field} shows a clear difference."
         part = min(clear, key=lambda part: part.p or 0)
         values = len({part.value for part in slices})
+        clear_values = len({part.value for part in clear})
         return (
-            f"By {field}, {len({part.value for part in clear})} of {counted(values, 'slice')} "
-            f"differ clearly, most surely {part.value or '(blank)'}, where {part.conclusion} "
+            f"The gap is clear in {clear_values} of {counted(values, 'slice')} by {field}, "
+            f"most surely {part.value or '(blank)'}, where {part.conclusion} "
             f"({points(abs(part.difference or 0))} points)."
         )
 
@@ -139,10 +141,11 @@ class _Headline:
         lead = f"{pair.a} scored higher in accuracy"
         if clearly_ahead(pair.a, pair.b, pair.final) is None:
             lead = "there is no clear difference in accuracy"
+        scores = self._scores(pair, named=True)
         ahead = clearly_ahead(pair.a, pair.b, balanced)
         test = balanced if ahead == pair.a else turned(balanced)
         return [
-            f"No winner: {lead}, {self._scores(pair, named=True)} {self._evidence(pair)}.",
+            f"No winner{self._between()}: {lead}, {scores} {self._evidence(pair)}.",
             f"But {ahead} is clearly ahead in balanced accuracy, which gives each label the same "
             f"weight: {_against(test)} {_interval_and_p(test)}.",
         ]
@@ -151,6 +154,9 @@ class _Headline:
         claim = f"{pair.ahead} {self.verb}" if pair.ahead else "No clear difference"
         stories = counted(pair.final.scored, "story", "stories")
         return f"{claim} in accuracy on the {stories} reviewed (p = {p_value(pair.final.p)})."
+
+    def _between(self) -> str:
+        return " between two runs of one setup" if self.one_setup else ""
 
     def _about_runs(self) -> str:
         if self.one_setup:
@@ -211,7 +217,7 @@ class _Headline:
         detectable, factor = _reach(pair.final, self.result.metric)
         shown = "These stories are too few to show any gap"
         if detectable is not None:
-            size = f"{detectable * 100:.{0 if detectable >= 0.0995 else 1}f}"
+            size = f"{round(detectable * 100, 0 if detectable >= 0.1 else 1):g}"
             shown = f"These stories could have shown a gap of about {size} points"
         is_chance = self.result.entry(pair.a).setup == self.result.entry(pair.b).setup
         if factor is None or is_chance:
@@ -231,15 +237,16 @@ def _interval_and_p(test: PairedTest, name: str = "p") -> str:
 
 
 def _reach(test: PairedTest, metric: str) -> tuple[float | None, float | None]:
-    """The smallest gap that the test could have shown, and by what factor its own needs more."""
-    gap = abs(test.difference or 0)
+    """The smallest gap that the test could show, and how many times the stories its own needs."""
+    gap = round(abs(test.difference or 0), 12)
     if metric in ("accuracy", "recall"):
         discordant = (test.only_a + test.only_b) / test.scored
         needed = stories_needed(gap, discordant)
         return detectable_gap(test.scored, discordant), needed and needed / test.scored
     low, high = test.interval or (-1, 1)
     detectable = (Z + POWER_Z) * (high - low) / (2 * Z)
-    return (detectable if detectable < 1 else None), ((detectable / gap) ** 2 if gap else None)
+    factor = (detectable / gap) ** 2 if gap else None
+    return detectable if detectable < 1 else None, factor
 
 
 def _rounded_up(stories: float) -> int:

@@ -23,9 +23,8 @@ def score_against(subjects: Sequence[Subject], corpus: StrPath, *, rescore: bool
     try:
         stories = read_corpus(path, {} if rescore else hashes)
     except InputError as error:
-        if "is not the corpus of" in str(error):
-            raise InputError(f"{error}. {_RESCORE}") from None
-        raise
+        read_corpus(path, {})  # raises again, unless only the hash was wrong
+        raise InputError(f"{error}. {_RESCORE}") from None
     changed = set()
     for subject in subjects:
         labels = subject.labels
