@@ -149,6 +149,7 @@ def test_an_import_has_no_publishing_curve_or_rubric(five_runs, client):
 def test_two_that_claim_to_be_featured_are_offered_the_remedy(five_runs, client):
     for id in ("strong", "weak"):
         five_runs.edit(id, lambda recording: recording.update(status="published", featured=True))
+    assert "choose with \u201cFeature only this one" in client.get("/").text
     for id in ("strong", "weak"):
         page = client.get(f"/recordings/{id}").text
         assert "badge featured" not in page

@@ -60,7 +60,8 @@ def warnings() -> dict[str, None]:
 
 
 def warn(message: str) -> None:
-    if has_request_context():
+    """Keep a warning for the page. That a comparison was forced is told by its own result."""
+    if has_request_context() and not message.startswith("FORCED"):
         warnings()[message] = None
 
 

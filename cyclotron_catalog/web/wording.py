@@ -12,10 +12,10 @@ _CONTROLS = {
     "since": "Created since",
     "by": "Arms by",
     "time_limit_s": "Time limit",
-    "featured": "Feature",
     "sample": "Stories to sample",
     "refit": "Also redo",
 }
+_COMMANDS = {"`publish ID featured=True`": "\u201cFeature only this one\u201d on its page"}
 _MARK = "\0"  # stands on both sides of a parameter's name, between the two steps of `worded`
 
 
@@ -26,7 +26,10 @@ def control(parameter: str) -> str:
 
 def worded(message: object) -> Markup:
     """A message as HTML, with its parameters as controls and its commands as code."""
-    marked = reworded(str(message).replace(_MARK, ""), lambda name: f"{_MARK}{name}{_MARK}")
+    text = str(message).replace(_MARK, "")
+    for command, button in _COMMANDS.items():
+        text = text.replace(command, button)
+    marked = reworded(text, lambda name: f"{_MARK}{name}{_MARK}")
     marked = marked.replace(f"give `{_MARK}", f"choose `{_MARK}")
     pieces = marked.split("`")
     if len(pieces) % 2 == 0:  # a lone backtick is the user's own text
