@@ -12,7 +12,6 @@ from cyclotron_catalog.errors import (
     RefusedError,
     StorageError,
 )
-from cyclotron_catalog.index.access import Index
 
 TRIGGER = "api"
 _LONGEST_MESSAGE = 2000  # it travels in a cookie, which holds 4,096 bytes
@@ -21,11 +20,6 @@ _LONGEST_MESSAGE = 2000  # it travels in a cookie, which holds 4,096 bytes
 def catalog() -> Catalog:
     opened: Catalog = current_app.extensions["catalog"]
     return opened
-
-
-def index() -> Index:
-    """The catalog's index, for the queries that only the panel makes."""
-    return catalog()._index
 
 
 def given(name: str) -> str | None:

@@ -53,7 +53,7 @@ def index() -> ResponseReturnValue:
     )
     error = None
     try:
-        page = list_page(context.index(), options)
+        page = list_page(context.catalog().index, options)
     except CatalogError as caught:
         page = ListPage([], 0, {}, {}, {})
         error = caught

@@ -20,12 +20,12 @@ def recording(id: str) -> ResponseReturnValue:
     id = document["id"]
     rivals = []
     if document.get("featured") and document["status"] == "published":
-        rivals = browsing.featured_rivals(context.index(), id)
+        rivals = browsing.featured_rivals(catalog().index, id)
     article = None
     error = None
     try:
         stats = catalog().stats(id, cycles=given("cycles"), slice=given("slice"))
-        rubrics = browsing.rubric_spans(context.index(), id)
+        rubrics = browsing.rubric_spans(catalog().index, id)
         settings = (document.get("source") or {}).get("settings") or {}
         article = about_recording(stats, document, settings, rubrics)
     except CatalogError as caught:
@@ -35,7 +35,7 @@ def recording(id: str) -> ResponseReturnValue:
         document=document,
         actions=actions(document, contested=bool(rivals)),
         rivals=rivals,
-        fields=browsing.slice_fields(context.index(), [id]),
+        fields=browsing.slice_fields(catalog().index, [id]),
         article=article,
         report_url=url_for("results.report", id=id, cycles=given("cycles")),
         error=error,

@@ -41,7 +41,7 @@ def compare() -> ResponseReturnValue:
         _require_comparable(ids)
         settings = _differing(ids)
         if len(ids) > 1:
-            fields = browsing.slice_fields(context.index(), ids)
+            fields = browsing.slice_fields(catalog().index, ids)
             asked = options | {"slice": given("slice"), "disagreements": DISAGREEMENTS}
             result = catalog().compare(*ids, **asked)
     except CatalogError as caught:
@@ -50,7 +50,7 @@ def compare() -> ResponseReturnValue:
         "compare.html",
         ids=ids,
         baseline=options.get("baseline"),
-        neighbours=browsing.neighbours(context.index(), ids, _SUGGESTED),
+        neighbours=browsing.neighbours(catalog().index, ids, _SUGGESTED),
         metrics=METRICS,
         fields=fields,
         settings=_with_varied(settings),
@@ -156,7 +156,7 @@ def _require_comparable(ids: Sequence[str]) -> None:
 
 def _differing(ids: Sequence[str]) -> list[str]:
     """The settings in which these recordings differ, which a form offers to vary."""
-    index = context.index()
+    index = catalog().index
     setups = index.read(index.documents_of(*ids), lambda db: [read_setup(db, id) for id in ids])
     return list(differing_settings(setups))
 

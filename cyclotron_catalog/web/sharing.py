@@ -115,7 +115,7 @@ def _require_whole_windows(
     if not cycles:
         return
     for id in (document["id"] for document in documents if document.get("kind") != "imported"):
-        windows = browsing.windows_of_unrevealed(catalog._index, id)
+        windows = browsing.windows_of_unrevealed(catalog.index, id)
         if windows is None:
             continue
         firsts = [first for first, _ in windows]
