@@ -196,7 +196,7 @@ def test_a_comparison_is_tested_in_each_slice_as_one_family():
 
 
 def test_an_unknown_field_is_refused_with_those_that_there_are(empty_catalog):
-    empty_catalog.api.import_predictions(write_marks("a.csv", "1111", topics="uv"))
+    empty_catalog.api.import_predictions(write_marks("a.csv", "1111", topics="uuvv"))
     assert "did you mean topic" in empty_catalog.refused("stats", "a", "--slice", "topik")
 
 

@@ -54,10 +54,8 @@ class _Headline:
         if pair.final.conclusion == "borderline":
             unclear = "A borderline"
         scores = self._scores(pair, named=True)
-        return [
-            f"{unclear} difference in {self.metric}{self._between()}: {scores} {self._evidence(pair)}.",
-            self._power(pair),
-        ]
+        claim = f"{unclear} difference in {self.metric}{self._between()}"
+        return [f"{claim}: {scores} {self._evidence(pair)}.", self._power(pair)]
 
     def of_many(self) -> list[str]:
         behind = sum(pair.ahead == self.leader for pair in self.pairs)
