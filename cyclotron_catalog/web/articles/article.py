@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cyclotron_catalog.domain.numerals import counted
 from cyclotron_catalog.index.browsing import RubricSpan
 from cyclotron_catalog.presentation.blocks import Block
 from cyclotron_catalog.web.charts import IntervalPlot, LinePlot, Matrix
@@ -50,11 +51,11 @@ class Article(NamedTuple):
     """The names that are recordings, and so have pages."""
 
 
-def first_of(shown: int, total: int, noun: str) -> str:
+def first_of(shown: int, total: int, singular: str, plural: str = "") -> str:
     """Say how many of something are shown, such as `The first 50 of 180 stories`."""
     if shown < total:
-        return f"The first {shown:,} of {total:,} {noun}"
-    return f"All {total:,} {noun}"
+        return f"The first {shown:,} of {counted(total, singular, plural)}"
+    return f"The {counted(total, singular, plural)}"
 
 
 def title_of(names: Sequence[str], plural: str) -> str:

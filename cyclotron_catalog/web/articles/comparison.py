@@ -25,7 +25,8 @@ DISAGREEMENTS = 50
 
 _MOST_PAIRS = 200
 _MOST_NAMED = 4
-_LONGEST_VALUE = 120
+_LONGEST_VALUE = 400
+_LONGEST_IN_A_SENTENCE = 60
 
 
 def about_comparison(result: Comparison) -> Article:
@@ -63,7 +64,8 @@ def _varied(result: Comparison) -> Iterator[str]:
             continue
         held = list(dict.fromkeys(_value(values[entry.id]) for entry in result.recordings))
         shown = " against ".join(held) if len(held) == 2 else some_of(held, _MOST_NAMED)
-        settings.append(f"{setting} ({shown})")
+        brief = all(len(value) <= _LONGEST_IN_A_SENTENCE for value in held)
+        settings.append(f"{setting} ({shown})" if brief else setting)
     if settings:
         yield f"What varies: {'; '.join(settings)}."
 
@@ -81,7 +83,7 @@ def _tests(result: Comparison, ids: list[str]) -> Iterator[Part]:
         own = [pair for pair in result.pairs_of(id) if places[pair.b] > places[id]]
         ordered += sorted(own, key=lambda pair: places[pair.b])
     if len(ordered) > _MOST_PAIRS:
-        yield f"{first_of(_MOST_PAIRS, len(ordered), 'pairs')}, in order of rank."
+        yield f"{first_of(_MOST_PAIRS, len(ordered), 'pair')}, in order of rank."
     yield from pairs.tests(result._replace(pairs=ordered[:_MOST_PAIRS]))
 
 
@@ -100,7 +102,7 @@ def _disagreements(result: Comparison, names: ShortNames) -> Iterator[Part]:
     if not any(story.title for story in stories):
         for row in [headings, *rows]:
             del row[1]
-    shown = first_of(len(stories), result.disagreeing or 0, "stories")
+    shown = first_of(len(stories), result.disagreeing or 0, "story", "stories")
     yield Table(f"{shown} on which the final decisions differ", headings, rows, "<")
     if any(story.gold is None for story in stories):
         yield "A dash under gold stands for a label that is unknown or was never revealed."

@@ -122,7 +122,7 @@ def _labels(stats: Stats) -> Table:
         [label, say.rate(classes[label].recall), say.rate(classes[label].precision)]
         for label in labels[:_MOST_ROWS]
     ]
-    title = f"{first_of(len(rows), len(labels), 'labels')}, the lowest recall first"
+    title = f"{first_of(len(rows), len(labels), 'label')}, the lowest recall first"
     return Table(title, ["label", "recall", "precision"], rows)
 
 
