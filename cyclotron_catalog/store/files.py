@@ -20,7 +20,7 @@ SETTLING_NS = 2 * 10**9
 """The coarsest clock of a common file system. A second edit within one tick could keep the
 signature."""
 
-_BLOCK_BYTES = MIB // 2
+_BLOCK_BYTES = MIB // 16
 _LARGE_BYTES = 8 * MIB
 
 StrPath = str | os.PathLike[str]
