@@ -94,7 +94,10 @@ def clearly_ahead(a: str, b: str, test: PairedTest) -> str | None:
 
 
 def turned(test: PairedTest) -> PairedTest:
-    """The same test, with a and b exchanged."""
+    """The same test, with a and b exchanged. Subtracting from 0 never gives a negative zero."""
+    if test.difference is not None and test.interval is not None:
+        low, high = test.interval
+        test = test._replace(difference=0 - test.difference, interval=(0 - high, 0 - low))
     return test._replace(
         right_a=test.right_b,
         right_b=test.right_a,
@@ -102,8 +105,6 @@ def turned(test: PairedTest) -> PairedTest:
         only_b=test.only_a,
         score_a=test.score_b,
         score_b=test.score_a,
-        difference=test.difference and -test.difference,
-        interval=test.interval and (-test.interval[1], -test.interval[0]),
     )
 
 
@@ -190,8 +191,8 @@ class Comparison(NamedTuple):
                         a=pair.b,
                         b=pair.a,
                         final=turned(pair.final),
-                        raw=pair.raw and turned(pair.raw),
-                        balanced=pair.balanced and turned(pair.balanced),
+                        raw=turned(pair.raw) if pair.raw else None,
+                        balanced=turned(pair.balanced) if pair.balanced else None,
                     )
                 )
         return pairs

@@ -9,6 +9,9 @@ from cyclotron_catalog.domain.paired import IS_BETTER, SCORED_HIGHER, PairedTest
 from cyclotron_catalog.domain.planning import POWER_Z, detectable_gap, stories_needed
 from cyclotron_catalog.domain.statistics import Z
 
+_NO_GAP = 0.0005
+"""A gap below this is printed as 0.0 points, and is not worth settling."""
+
 
 def headline(result: Comparison) -> str:
     """Say what the comparison showed."""
@@ -112,7 +115,7 @@ class _Headline:
         (pair,) = self.pairs
         if pair.untested:
             return [verdict, f"There is no test: {pair.untested}."]
-        test = gated.balanced and turned(gated.balanced)
+        test = turned(gated.balanced) if gated.balanced else None
         if test and self.result.gate == "inconclusive" and (test.difference or 0) > 0:
             return [
                 f"Inconclusive: accuracy hides that {gated.a} does worse on a rarer label.",
@@ -218,7 +221,7 @@ class _Headline:
             size = f"{round(detectable * 100, 0 if detectable >= 0.1 else 1):g}"
             shown = f"These stories could have shown a gap of about {size} points"
         is_chance = self.result.entry(pair.a).setup == self.result.entry(pair.b).setup
-        if factor is None or is_chance:
+        if factor is None or is_chance or abs(pair.final.difference or 0) < _NO_GAP:
             return f"{shown}."
         needed = _rounded_up(factor * (pair.shared - pair.left_out))
         about = "about" if len(self.result.pairs) == 1 else "at least"
@@ -236,11 +239,11 @@ def _interval_and_p(test: PairedTest, name: str = "p") -> str:
 
 def _reach(test: PairedTest, metric: str) -> tuple[float | None, float | None]:
     """The smallest gap that the test could show, and how many times the stories its own needs."""
-    gap = round(abs(test.difference or 0), 12)
+    gap = abs(test.difference or 0)
     if metric in ("accuracy", "recall"):
         discordant = (test.only_a + test.only_b) / test.scored
         needed = stories_needed(gap, discordant)
-        return detectable_gap(test.scored, discordant), needed and needed / test.scored
+        return detectable_gap(test.scored, discordant), needed / test.scored if needed else None
     low, high = test.interval or (-1, 1)
     detectable = (Z + POWER_Z) * (high - low) / (2 * Z)
     factor = (detectable / gap) ** 2 if gap else None

@@ -13,6 +13,7 @@ from cyclotron_catalog.domain.numerals import (
     points,
 )
 
+# A presenter imports this module as `say`, and finds every way to write a figure in it.
 __all__ = ["MISSING", "decimal", "p_value", "percent", "percent_range", "point_range", "points"]
 
 WIDTH = 120

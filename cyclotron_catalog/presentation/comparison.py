@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from cyclotron_catalog.analysis.comparison import Comparison, Entry, Pair
+from cyclotron_catalog.analysis.comparison import Comparison, Entry, Pair, turned
 from cyclotron_catalog.analysis.subject import WindowScores
 from cyclotron_catalog.domain.metrics import Metric
 from cyclotron_catalog.domain.numerals import counted
@@ -79,11 +79,7 @@ def ranking(result: Comparison) -> Iterator[Block]:
 
 def _ranking_row(result: Comparison, entry: Entry, pair: Pair | None) -> dict[str, str]:
     """`pair` has the reference as its `a`, and is None in the reference's own row."""
-    gap = None
-    interval = None
-    if pair and not pair.selective and pair.final.interval:
-        gap = 0 - (pair.final.difference or 0)
-        interval = (-pair.final.interval[1], -pair.final.interval[0])
+    test = turned(pair.final) if pair and not pair.selective else None
     has_replicates = any(other.runs > 1 for other in result.recordings)
     return {
         "rank": say.text(entry.rank),
@@ -91,8 +87,8 @@ def _ranking_row(result: Comparison, entry: Entry, pair: Pair | None) -> dict[st
         "model": say.text(entry.decision_model),
         Metric(result.metric, result.positive_label).title: say.percent(entry.score),
         "setup mean": say.percent(entry.setup_score) if has_replicates else MISSING,
-        "gap": say.points(gap),
-        "95% interval": say.point_range(interval),
+        "gap": say.points(test.difference if test else None),
+        "95% interval": say.point_range(test.interval if test else None),
         "Holm p": say.p_value(pair.final.p_holm if pair else None),
         "cost": say.dollars(entry.usd_total, entry.cost_estimated),
         "unbeaten": "yes" if entry.unbeaten else MISSING,
@@ -219,16 +215,14 @@ def _setting(value: object) -> str:
 def disagreements(result: Comparison) -> Iterator[Block]:
     """The listed stories on which the final decisions differ."""
     ids = [entry.id for entry in result.recordings]
-    titled = any(story.title for story in result.disagreements)
-    rows = []
-    for story in result.disagreements:
-        row = [story.story_id, story.gold, *map(story.answers.get, ids)]
-        if titled:
+    headings = ["story", "gold", *ids]
+    rows = [[s.story_id, s.gold, *map(s.answers.get, ids)] for s in result.disagreements]
+    if any(story.title for story in result.disagreements):
+        headings.append("title")
+        for row, story in zip(rows, result.disagreements, strict=True):
             row.append(story.title)
-        rows.append([say.text(cell) for cell in row])
+    title = "Stories on which the final decisions differ"
+    if result.disagreeing != len(rows):
+        title += f" (the first {len(rows)} of {result.disagreeing})"
     if rows:
-        headings = ["story", "gold", *ids, "title"][: len(rows[0])]
-        title = "Stories on which the final decisions differ"
-        if result.disagreeing != len(rows):
-            title += f" (the first {len(rows)} of {result.disagreeing})"
-        yield Table(title, headings, rows, "<")
+        yield Table(title, headings, [list(map(say.text, row)) for row in rows], "<")

@@ -96,10 +96,9 @@ def _scores(side: SideStats, labels: list[str]) -> dict[str, str]:
         cells[f"precision of {label}"] = say.rate(own.precision if own else None)
         cells[f"recall of {label}"] = say.rate(own.recall if own else None)
     calibration = side.calibration
-    some_lack_one = calibration is not None and calibration.n < side.n
-    cells["answers with a confidence"] = (
-        str(calibration.n) if calibration and some_lack_one else "-"
-    )
+    cells["answers with a confidence"] = MISSING
+    if calibration and calibration.n < side.n:
+        cells["answers with a confidence"] = str(calibration.n)
     figures = {"Brier score": "brier", "ECE": "ece", "ECE if calibrated": "ece_if_calibrated"}
     for name, field in figures.items():
         cells[name] = say.decimal(getattr(calibration, field, None))
