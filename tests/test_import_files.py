@@ -1,12 +1,20 @@
 """Files of predictions as people and tools really save them."""
 
 import json
+import re
 
 import pytest
 
 from cyclotron_catalog import InputError
+from cyclotron_catalog.domain.labels import in_order
+from cyclotron_catalog.ingest import sheet
 
-CLEAN = 'id,gold,label,prob_yes,title\n007,yes,yes,0.9,"Café, again"\n8,no,yes,0.6,B\n9,,no,0.25,C\n10,no,,,D\n'
+CLEAN = """id,gold,label,prob_yes,title
+007,yes,yes,0.9,"Café, again"
+8,no,yes,0.6,B
+9,,no,0.25,C
+10,no,,,D
+"""
 STORIES = [
     ("007", "Café, again", "yes", "yes", 0.9),
     ("8", "B", "no", "yes", 0.6),
@@ -52,18 +60,39 @@ SAME = {
     "NaN from pandas": JSON_LINES.replace("null", "NaN"),
     "a JSON array": json.dumps(RECORDS),
     "an indented JSON array": json.dumps(RECORDS, indent=2),
+    "rows inside a report": json.dumps({"model": "m", "results": RECORDS}),
+    "rows by their ids": json.dumps({record["id"]: record for record in RECORDS}),
+    "a list for each column": json.dumps({c: [r.get(c) for r in RECORDS] for c in RECORDS[0]}),
+    "row names from R": '"id"' + re.sub(r"\n(?=.)", "\n1,", CLEAN.removeprefix("id")),
 }
 REFUSED = {
     "is empty": "",
     "has no rows": "id,gold,label\n",
-    "no column 'gold'; did you mean golds": "id,golds,label\n1,a,a\n",
+    "names the gold labels; it has id, label": "id,label\n1,a\n",
+    "names the gold labels; it has label, score": "label,score\nPOS,0.99\nNEG,0.97\nPOS,0.7\n",
+    "labels of Label are also in Sold": "Sold,Label,Score\n1,1,.9\n0,1,.8\n1,0,.3\n0,0,.1\n",
+    "first row seems to be a story": "0,1\n1,1\n0,0\n1,0\n",
+    "predictions may be pred or label": "gold,label,pred\na,b,a\nb,b,a\na,a,b\n",
+    "predictions may be adv_pred or pred": "y,adv_pred,pred\na,a,a\nb,b,b\n",
+    "gold labels repeat for each model": "model,y,pred\nr,a,b\nr,b,a\nn,a,a\nn,b,b\n",
+    "250.0 and 250.00 may be one label or two": "gold,label\n250.0,250.00\n250.00,250.0\n",
+    "1 and 1.000 may be one label or two": "gold,label\n1,1\n1.000,1\n",
+    "MW and mW may be one label or two": "gold,label\nmW,MW\nkW,kW\n",
+    "x2 and x² may be one label or two": "gold,label\nx2,x²\nx²,x2\n",
+    "'-100' may mean a missing value": "gold,label\n1,1\n-100,0\n",
+    "line 2: gold is .* not a list": "gold,label\n[0. 1.],[0. 1.]\n",
+    "line 3: label is .* not a list": "gold,label\na,a\nb,['b']\n",
+    "'not spam=ham'": "gold,label\nspam,spam\n" + "ham,not spam\n" * 3,
+    "cannot choose among 3 labels": "gold,label\n1,1.7\n2,2.1\n3,3.4\n3,2.2\n",
+    "do not tell what score is": "gold,label,score\n1,1,.6\n0,0,.7\n1,1,.3\n0,0,.2\n1,0,.9\n",
+    "do not tell what p is": "gold,pred,p\n1,1,.9\n1,1,.95\n1,1,.8\n0,0,.6\n0,0,.7\n1,0,.55\n",
+    "line 4: 3 cells under 2 headings": 'gold,label\n"a\nb",a\nb,b,b\n',
     "line 1: two columns are named 'Label'": "id,gold,label,Label\n1,a,a,b\n",
     "line 3: the id '1' is also on line 2": "id,gold,label\n1,a,a\n1,b,b\n",
     "line 1: the id '1' is also on line 1": json.dumps([{"id": 1, "gold": "a", "label": "a"}] * 2),
     "line 2: the id column is blank": "id,gold,label\n,a,a\n",
     "line 2: 4 cells under 3 headings": "id,gold,label\n1,a,a,b\n",
     "line 3: 'Source: our lab' stands alone": "id,gold,label\n1,a,a\nSource: our lab\n",
-    "line 3: a quote .* swallow whole rows": 'id\ttitle\tgold\tlabel\n1\t"A\ta\ta\n2\tB 12"\tb\tb\n',
     "check the quotes": 'id,gold,label\n1,"a,a\n2,b,b\n',
     "line 3: the gold label 'NA' may mean a missing value": "id,gold,label\n1,a,a\n2,NA,a\n",
     "A and a may be one label or two": "id,gold,label\n1,a,a\n2,A,a\n",
@@ -143,10 +172,11 @@ def test_a_stray_answer_is_wrong_and_leaves_the_others_their_probabilities(empty
 @pytest.mark.parametrize(
     ("columns", "rows", "confidences", "warning"),
     [
-        ("confidence", "high low", [None, None], "line 2: confidence is 'high'"),
-        ("probability", "0.9 0.8", [None, None], "give it to --confidence-column"),
-        ("confidence", "0.9 0.2", [0.9, 0.2], "name it prob_LABEL"),
-        ("prob_a,prob_b,prob_max", "0.9,0.1,0.9 0.2,0.8,0.8", [0.9, 0.8], "prob_max add up to 1.9"),
+        ("confidence", "high low", [None, None], "not read as probabilities: confidence"),
+        ("confidence", "90 80", [None, None], "not read as probabilities: confidence"),
+        ("prob_a,prob_b", "0.9,0.3 0.2,0.8", [0.9, 0.8], "prob_b add up to 1.2"),
+        ("prob_a,prob_b,prob_max", "0.9,0.1,0.9 0.2,0.8,0.8", [0.9, 0.8], "ties: prob_max"),
+        ("svm_prob_a,net_prob_a", "0.9,0.8 0.2,0.1", [None, None], "svm_prob_a, net_prob_a"),
     ],
 )
 def test_doubtful_probabilities_are_named_in_a_warning(
@@ -169,3 +199,69 @@ def test_a_real_label_na_and_an_index_of_pandas(empty_catalog):
     )
     stories = empty_catalog.rows("SELECT story_id, gold, final_label FROM predictions")
     assert stories == [("0", "NA", "NA"), ("1", "EU", "NA"), ("2", "EU", None)]
+
+
+def test_a_quote_that_closes_rows_later_in_a_tsv_is_text(empty_catalog):
+    content = 'id\ttitle\tgold\tlabel\n1\t"A\ta\ta\n2\tB\ta\tb\n3\tC 12"\tb\tb\n'
+    assert [story[1] for story in stories(empty_catalog, content)] == ['"A', "B", 'C 12"']
+
+
+def test_a_quoted_cell_of_a_tsv_may_hold_lines_and_tabs(empty_catalog):
+    content = 'id\ttitle\tgold\tlabel\n1\t"if a:\n\t\t\tb"\ta\ta\n'
+    assert stories(empty_catalog, content) == [("1", "if a:\n\t\t\tb", "a", "a", None)]
+
+
+def test_joined_gold_spellings_are_named_and_exact_labels_keeps_them_apart(empty_catalog):
+    content = "gold,label\nYes,YES\nyes,yes\nyes,Yes\n4,4.0\n4.0,4\n"
+    assert all(story[2] == story[3] for story in stories(empty_catalog, content))
+    assert "took 4 and 4.0 as 4; Yes and yes as yes" in empty_catalog.warnings[0]
+    apart = stories(empty_catalog, content, exact_labels=True, replace=True)
+    assert [story[2] == story[3] for story in apart] == [False, True, False, False, False]
+
+
+def test_a_thousand_is_not_one(empty_catalog):
+    content = 'gold,label\n1,"1,000"\n"1,000",1\n'
+    assert [story[2:4] for story in stories(empty_catalog, content)] == [
+        ("1", "1,000"),
+        ("1,000", "1"),
+    ]
+
+
+def test_labels_are_ordered_by_their_numbers():
+    labels = ["-1", "0.5", "2", "10", "LABEL_2", "LABEL_10", "cat"]
+    assert in_order(reversed(labels)) == labels
+
+
+def test_the_brier_score_of_one_class_counts_the_other(empty_catalog):
+    stories(empty_catalog, "gold,label,prob_1\n1,1,0.9\n1,1,0.7\n1,1,1.00001\n")
+    assert empty_catalog.api.stats("x").final.calibration.brier == pytest.approx(0.2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "answers"),
+    [
+        ("y,score\n1,0.5\n0,0.49\n1,\n", {"threshold": 0.5}, ["1", "0", None]),
+        ("y,margin_score\n1,2.1\n0,-1\n", {"threshold": 0}, ["1", "0"]),
+        ("y,pred,prob_1\n1,1,0.9\n0,1,0.6\n", {"threshold": 0.7}, ["1", "0"]),
+        ("y,pred,score\n1,1,0.9\n0,0,0.7\n1,1,0.6\n", {"threshold": 0.7}, ["1", "0", "0"]),
+        ("y,prob_1\n1,0.9\n1,0.2\n", {"threshold": 0.5}, ["1", "0"]),
+        ("y,v\n<=5,.9\n>5,.2\n", {"threshold": 0.5, "probability_columns": "v=<=5"}, ["<=5", ">5"]),
+    ],
+)
+def test_a_threshold_turns_scores_into_predictions(empty_catalog, content, options, answers):
+    assert [story[3] for story in stories(empty_catalog, content, **options)] == answers
+
+
+def test_reading_stops_at_the_row_limit(empty_catalog, monkeypatch):
+    monkeypatch.setattr(sheet, "MAX_ROWS", 10)
+    content = b"gold,label\n" + b"a,a\n" * 100_000 + b"\xff"
+    with pytest.raises(InputError, match="more than the limit of 10 rows"):
+        stories(empty_catalog, content)
+
+
+def test_a_long_json_file_is_read_across_its_blocks(empty_catalog):
+    records = [{"text": f"{n} " * 200, "gold": "a", "pred": "ab"[n % 2]} for n in range(3000)]
+    lines = "".join(json.dumps(record) + "\n" for record in records)
+    assert len(stories(empty_catalog, lines)) == 3000
+    with pytest.raises(InputError, match="on line 3001"):
+        stories(empty_catalog, lines + '{"gold"}', replace=True)

@@ -136,7 +136,7 @@ def _are_clean(rows: list[list[str]], header: _Header) -> bool:
 def _cleaned(
     sheet: Sheet, lines: Sequence[int], rows: list[list[str]], header: _Header
 ) -> tuple[list[int], list[list[str]]]:
-    """The rows at the header's width, but for empty ones and the header that joined files repeat."""
+    """The rows at the header's width, without empty ones or the header of a joined file."""
     keys = [key(heading) for heading in header.headings]
     kept_lines = []
     kept_rows = []

@@ -244,13 +244,13 @@ def _form(label: str) -> str | float:
 
 
 def _renumbered(labelling: Labelling) -> dict[str, str]:
-    """Classes that one column counts from 0 and the other from 1, or as -1 and 1."""
+    """Classes that one column counts from 0 and the other from 1, or by their signs."""
     predicted = in_order(labelling.predicted)
     actual = in_order(labelling.actual)
     if len(actual) < 2 or len(predicted) != len(actual):
         return {}
-    countings = [[str(n + start) for n in range(len(actual))] for start in (-1, 0, 1)]
-    countings.append(["-1", "1"])
+    countings = [[str(n + start) for n in range(len(actual))] for start in (0, 1)]
+    countings += [["-1", "1"], ["-1", "0", "1"]]
     numbers = [label.casefold().removeprefix("label_") for label in predicted]
     if numbers in countings and actual in countings:
         return dict(zip(predicted, actual, strict=True))

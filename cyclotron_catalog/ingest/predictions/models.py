@@ -179,8 +179,12 @@ class SheetReader:
 
     def _name_unused(self, columns: list[str]) -> None:
         kept = set(map(key, listed(self.options.keep_columns)))
-        found = [self.sheet.headings[column] for column in columns if column not in kept]
-        found = [heading for heading in found if headings.says_numbers(headings.words(heading))]
+        found = []
+        for column in columns:
+            heading = self.sheet.headings[column]
+            is_filled = any(self.sheet.cells(column))
+            if is_filled and column not in kept and headings.says_numbers(headings.words(heading)):
+                found.append(heading)
         if found and not self.options.no_probabilities:
             self.warn(
                 f"not read as probabilities: {', '.join(found):.200}. "
