@@ -43,7 +43,7 @@ def compare(
     reader.name(*names)
     if asked.benchmark:
         benchmark = asked.benchmark
-        catalog = reader.require_index(f"the benchmark {benchmark}")
+        catalog = reader.require_index("a benchmark is in a catalog")
         reader.name(*catalog.survey(DOCUMENTS, lambda db: queries.benchmark_members(db, benchmark)))
     baseline = asked.baseline and os.fspath(asked.baseline)
     if baseline and not reader.has_model(baseline):
@@ -56,10 +56,8 @@ def compare(
                 "a comparison needs two or more different recordings or files; "
                 "`stats ID` describes one"
             )
-        id = _only(baseline, named[baseline]).id if baseline in named else baseline
-        if id and id not in [subject.id for subject in subjects]:
-            raise InputError(f"several files have a model named {id}; give each a name of its own")
-        return compare_subjects(subjects, asked._replace(baseline=id or None), reader.warn)
+        id = _baseline_id(baseline, named) if baseline else None
+        return compare_subjects(subjects, asked._replace(baseline=id), reader.warn)
 
     return reader.read(answer)
 
@@ -86,6 +84,15 @@ def stats(
 
 def _take(options: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
     return {name: options.pop(name) for name in names if name in options}
+
+
+def _baseline_id(name: str, named: _Named) -> str:
+    """The id of the subject that a recording's id, a file or a model's name stands for."""
+    if name in named:
+        return _only(name, named[name]).id
+    if not any(subject.id == name for held in named.values() for subject in held):
+        raise InputError(f"several files have a model named {name}; give each a name of its own")
+    return name
 
 
 def _only(name: str, subjects: Sequence[Subject]) -> Subject:
@@ -129,10 +136,11 @@ class _Reader:
         models = [subject.id for held in self._named.values() for subject in held]
         return id in models and len(models) + len(self._ids) > 1
 
-    def require_index(self, needed: str) -> Index:
+    def require_index(self, reason: str) -> Index:
+        """The catalog's index. `reason` says why one is needed."""
         if self._index is None:
             raise InputError(
-                f"{needed} is no file here, and no catalog was named: "
+                f"{reason}, and no catalog was named: "
                 "give `catalog=DIR`, or set $CYCLOTRON_RECORDINGS_CATALOG"
             )
         return self._index
@@ -145,7 +153,7 @@ class _Reader:
         if self._reading and len(self._ids) == len(self._named):
             option = next(iter(self._reading))
             raise InputError(f"`{option}=` says how to read a file, but no file was named")
-        index = self.require_index(self._ids[0])
+        index = self.require_index(f"there is no file {self._ids[0]}")
 
         def query(db: sqlite3.Connection) -> _Result:
             named = dict(self._named)
