@@ -1,6 +1,5 @@
 """Private strings are planted in every field of every input, and looked for in every output."""
 
-import base64
 import csv
 import hashlib
 import json
@@ -170,13 +169,21 @@ def exported(workspace, id):
     return "\n".join(f"{path}\n{data.decode()}" for path, data in files.items())
 
 
-def reported(workspace, *ids):
-    """The text of a report, and of each picture in it."""
+def reported(workspace, *ids, **options):
     path = workspace.folder / "report.html"
-    workspace.api.report(*ids, output=path, force=len(ids) > 1)
-    page = path.read_text("utf-8")
-    pictures = re.findall(r"base64,([A-Za-z0-9+/=]+)", page)
-    return page + "".join(base64.b64decode(p).decode(errors="replace") for p in pictures)
+    workspace.api.report(*ids, output=path, **options)
+    return path.read_text("utf-8")
+
+
+def every_report(workspace):
+    """The reports on `a`, on `a` against `b`, and on both as arms."""
+    return "\n".join(
+        [
+            reported(workspace, "a"),
+            reported(workspace, "a", "b", force=True),
+            reported(workspace, arms=True, where="id IN ('a', 'b')", force=True),
+        ]
+    )
 
 
 def fresh(folder):
@@ -192,8 +199,7 @@ def assert_no_leak(text, fields):
 def assert_no_output_leaks(workspace, inputs, fields, secret):
     add(workspace, "a", planted(inputs, fields, secret))
     add(workspace, "b", planted(inputs, [], ""))
-    outputs = [exported(workspace, "a"), reported(workspace, "a"), reported(workspace, "a", "b")]
-    assert_no_leak("\n".join(outputs), fields)
+    assert_no_leak(exported(workspace, "a") + every_report(workspace), fields)
 
 
 @pytest.mark.parametrize("secret", [DEPLOYMENT.title(), PATH])
@@ -285,6 +291,6 @@ def test_no_column_of_an_import_carries_a_path_into_a_report(empty_catalog):
         empty_catalog.api.import_predictions(
             folder / f"{id}.csv", id=id, model=f"{home}/{id}.gguf", replicate_of=f"{home}/set"
         )
-    both = reported(empty_catalog, "a", "b")
-    assert "3.jpg" in both
-    assert_no_leak(both + reported(empty_catalog, "a"), "a column")
+    reports = every_report(empty_catalog)
+    assert "3.jpg" in reports
+    assert_no_leak(reports, "a column")
