@@ -64,6 +64,12 @@ def as_points(difference: float) -> str:
     return f"{difference * 100:+g}" if difference else "0"
 
 
+def as_dollars(usd: float) -> str:
+    if usd == round(usd):
+        return f"${usd:,.0f}"
+    return f"${usd:.2f}" if usd == round(usd, 2) else f"${usd:f}".rstrip("0")
+
+
 def _round_step(span: float) -> float:
     """The smallest of 1, 2 or 5 times a power of ten that crosses `span` in a few steps."""
     least = max(span / _MOST_STEPS, _FINEST_STEP)

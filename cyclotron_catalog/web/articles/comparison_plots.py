@@ -60,10 +60,10 @@ def _setups(result: Comparison) -> list[list[Entry]]:
 
 def _standing(entry: Entry) -> str:
     """The rank and the mean of a recording's setup."""
-    runs = f"one setup, {say.counted(entry.runs, 'run')}"
-    if entry.rank is None:
-        return f"No rank: {runs}"
-    return f"Rank {entry.rank}: {runs}, mean {say.percent(entry.setup_score)}"
+    rank = "No rank" if entry.rank is None else f"Rank {entry.rank}"
+    if entry.runs == 1:
+        return f"{rank}: a single run"
+    return f"{rank}: {entry.runs} runs of one setup, mean {say.percent(entry.setup_score)}"
 
 
 def _interval(result: Comparison, entry: Entry) -> Interval | None:
@@ -170,6 +170,8 @@ def _cost(result: Comparison, groups: _ColourGroups, names: ShortNames) -> Itera
     caption = "Higher and further left is better."
     if len(groups) < len(entries):
         caption += " A setup's point is the mean of its runs, and its whisker spans them."
+    elif any(own.points[0].spread for own in shown):
+        caption += " The whiskers are 95% intervals."
     if len(shown) < len(series):
         caption += f" The first {len(shown)} of {len(series)} are shown."
     remarks = {
@@ -183,7 +185,7 @@ def _cost(result: Comparison, groups: _ColourGroups, names: ShortNames) -> Itera
         if items:
             caption += f" {remark}: {some_of(items, _MOST_NAMED)}."
     costs = [own.points[0].x for own in shown]
-    x = charts.axis("Cost in US dollars", [0, *costs], lambda usd: f"${usd:g}")
+    x = charts.axis("Cost in US dollars", [0, *costs], charts.as_dollars)
     y = charts.share_axis(f"{capitalised(_metric_title(result))} against cost", shown)
     yield LinePlot(caption, x, y, shown)
 
