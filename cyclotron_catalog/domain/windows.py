@@ -131,7 +131,8 @@ class WindowTally:
             self.knows_all_gold = False
         else:
             self._final.add(known, final)
-            self._raw.add(known, raw)
+            if any(raw.labels):
+                self._raw.add(known, raw)
 
     def completing(self, stated: WindowFigures | None) -> WindowFigures:
         """The figures `stated` for the window, with what its revealed stories add to them."""

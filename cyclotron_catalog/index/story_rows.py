@@ -25,8 +25,8 @@ from cyclotron_catalog.index import tables
 from cyclotron_catalog.index.rows import Batches, row
 from cyclotron_catalog.store.folder import Folder
 
-_STORIES_PER_BATCH = 2000
-_encode = msgspec.json.Encoder().encode
+_PROBABILITIES_PER_BATCH = 4000
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class StoryRows:
@@ -80,13 +80,15 @@ class StoryRows:
 
     def _predictions(self, stories: Iterator[Story]) -> Batches:
         size = self._window_size()
-        always_listed = () if self._recording.imported else self._recording.setup.labels
+        labels = self._recording.setup.labels
+        always_listed = () if self._recording.imported else labels
+        batch_size = max(50, _PROBABILITIES_PER_BATCH // max(2, len(labels)))
         first_cycle = 1
         while True:
             tally = WindowTally(first_cycle)
             in_window = islice(stories, size)
-            while batch := list(islice(in_window, _STORIES_PER_BATCH)):
-                final, raw = _answers(batch, self._recording.setup.labels)
+            while batch := list(islice(in_window, batch_size)):
+                final, raw = _answers(batch, labels)
                 golds = [story.gold for story in batch]
                 tally.add(golds, [story.revealed for story in batch], final, raw)
                 self._activations += [story for story in batch if story.rubric is not None]
@@ -166,6 +168,9 @@ def _answers(
     golds = [story.gold for story in stories]
 
     def side(answers: list[str | None], given: list[Probabilities | None]) -> AnswerColumns:
+        if not any(given):
+            unknown = [None] * len(answers)
+            return AnswerColumns(answers, unknown, unknown)
         confidences = [
             probabilities.get(answer) if probabilities and answer else None
             for answer, probabilities in zip(answers, given, strict=True)
@@ -184,6 +189,7 @@ def _answers(
 def _prediction_rows(
     name: str, stories: Sequence[Story], final: AnswerColumns, raw: AnswerColumns
 ) -> list[tuple[Any, ...]]:
+    fields = _encode_lines([story.fields or {} for story in stories])
     columns: list[Sequence[object]] = [
         [name] * len(stories),
         [story.n for story in stories],
@@ -198,7 +204,7 @@ def _prediction_rows(
         [1 if story.revealed else 0 for story in stories],
         final.briers,
         raw.briers,
-        [_encode(story.fields).decode() if story.fields else "{}" for story in stories],
+        fields.decode().split("\n")[:-1],
         [story.decision_usd for story in stories],
         [story.optimizer_usd for story in stories],
         [story.seconds for story in stories],

@@ -2,11 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, select
-from sqlalchemy.dialects import sqlite
 
 from cyclotron_catalog.domain.fixture import Scenario
 from cyclotron_catalog.domain.lifecycle import LOST_DOCUMENT, Fault
@@ -121,7 +119,9 @@ class _Writer:
         """Insert the rows that wait, each table after those that it refers to."""
         for table in tables.metadata.sorted_tables:
             if waiting := self._waiting.pop(table, None):
-                self._connection.exec_driver_sql(_insert(table), waiting)
+                marks = ", ".join("?" * len(table.columns))
+                insert = f"INSERT INTO {table.name} VALUES ({marks})"
+                self._connection.exec_driver_sql(insert, waiting)
         if self._summaries:
             self._connection.execute(_UPDATE, self._summaries)
         self._summaries = []
@@ -191,11 +191,6 @@ class _Writer:
         self._connection.execute(tables.recordings.delete().filter_by(id=unit.path))
         self._connection.execute(tables.problems.delete().filter_by(unit=unit.path))
         self._connection.execute(tables.files.delete().where(tables.files.c.path.in_(unit.files)))
-
-
-@cache
-def _insert(table: Table) -> str:
-    return str(table.insert().compile(dialect=sqlite.dialect()))
 
 
 def _opened(files: Snapshot, name: str) -> tuple[Folder | None, Fault | None]:
