@@ -87,11 +87,11 @@ def test_files_over_other_ids_compare_on_those_they_share_when_asked(empty_catal
     assert (pair.shared, pair.unshared) == (3, 2)
 
 
-def test_a_blank_gold_label_is_unrevealed(empty_catalog):
+def test_a_blank_gold_label_is_not_scored(empty_catalog):
     load(empty_catalog, rows=[*ROWS, "6,,cat"])
     assert empty_catalog.rows(
         "SELECT stories_reviewed, accuracy, revealed_accuracy FROM recordings"
-    ) == [(5, None, 0.6)]
+    ) == [(5, 0.6, 0.6)]
 
 
 def test_an_id_is_overwritten_only_with_replace(empty_catalog):
@@ -233,6 +233,13 @@ def test_gold_labels_and_their_fields_are_joined_by_id(empty_catalog):
     ]
     assert "1 of the predictions have no row" in empty_catalog.warnings[0]
     assert "have no prediction, and are left out" in empty_catalog.warnings[1]
+
+
+def test_another_column_of_the_gold_file_is_never_the_prediction(empty_catalog):
+    gold = [{"id": n, "target": label, "class": label} for n, label in enumerate("abc")]
+    answers = [{"id": n, "a": 0.8, "b": 0.1, "c": 0.1} for n in range(3)]
+    recording = empty_catalog.api.import_predictions(answers, gold_file=gold)
+    assert recording["results"]["final_accuracy"] == 0.333
 
 
 def test_files_with_no_ids_are_joined_by_order_only_when_asked(empty_catalog):

@@ -219,6 +219,11 @@ def test_joined_gold_spellings_are_named_and_exact_labels_keeps_them_apart(empty
     assert [story[2] == story[3] for story in apart] == [False, True, False, False, False]
 
 
+def test_full_width_letters_and_hard_spaces_make_no_other_label(empty_catalog):
+    content = "gold,label\nno go,no go\nｎｏ\u00a0ｇｏ,no go\n"  # noqa: RUF001
+    assert [story[2] for story in stories(empty_catalog, content)] == ["no go", "no go"]
+
+
 def test_a_thousand_is_not_one(empty_catalog):
     content = 'gold,label\n1,"1,000"\n"1,000",1\n'
     assert [story[2:4] for story in stories(empty_catalog, content)] == [

@@ -38,7 +38,7 @@ def doubtful(spellings: Iterable[str]) -> bool:
     They are surely one only as `4` and `4.0`, or as the lower, Title and UPPER case of a word of
     two or more letters.
     """
-    forms = {unicodedata.normalize("NFC", spelling).removesuffix(".") for spelling in spellings}
+    forms = {_as_it_looks(spelling).removesuffix(".") for spelling in spellings}
     if len(forms) < 2:
         return False
     key = label_key(min(forms))
@@ -47,6 +47,21 @@ def doubtful(spellings: Iterable[str]) -> bool:
     if sum(map(str.isalpha, key)) < 2:
         return True
     return not any(forms <= _usual_cases(form) for form in forms)
+
+
+def _as_it_looks(spelling: str) -> str:
+    """The spelling in one encoding of its accents, and with full-width letters as plain ones."""
+    letters = [
+        unicodedata.normalize("NFKC", letter)
+        if letter.isspace() or _has_a_width(letter)
+        else letter
+        for letter in spelling
+    ]
+    return unicodedata.normalize("NFC", "".join(letters))
+
+
+def _has_a_width(letter: str) -> bool:
+    return unicodedata.east_asian_width(letter) in ("F", "H")
 
 
 def _usual_cases(word: str) -> set[str]:

@@ -1,6 +1,7 @@
 """Reading records into a sheet: JSON Lines, JSON documents, and rows or data frames in Python."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
@@ -160,6 +161,8 @@ def _cells(name: str, record: _Record, prefix: str, depth: int) -> Iterator[tupl
         heading = f"{prefix}{field}"
         if type(value) is str:
             yield heading, value.strip()
+        elif type(value) is int or (type(value) is float and not math.isnan(value)):
+            yield heading, repr(value)
         elif isinstance(value, dict):
             yield from _cells(name, value, f"{heading}.", depth + 1)
         elif isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
@@ -170,14 +173,21 @@ def _cells(name: str, record: _Record, prefix: str, depth: int) -> Iterator[tupl
 
 def _text(value: Any) -> str:
     """A value as JSON spells it. Python writes a missing value of pandas as NaN."""
-    value = _plain(value) if hasattr(value, "tolist") else value
+    value = _plain(value)
     if isinstance(value, bool | list | tuple):
-        return json.dumps(value, ensure_ascii=False, default=_plain)
+        return json.dumps(value, ensure_ascii=False, default=_as_json)
     if value is None or type(value).__name__ in _MISSING_IN_PANDAS or value != value:
         return ""
     return str(value).strip()
 
 
 def _plain(value: Any) -> Any:
-    """A number or an array of numpy or torch, as Python's own."""
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    """A number or an array of numpy, torch or polars as Python's own, and any other as it is."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return value.to_list() if hasattr(value, "to_list") else value
+
+
+def _as_json(item: Any) -> Any:
+    plain = _plain(item)
+    return str(item) if plain is item else plain

@@ -18,6 +18,8 @@ class JoinedColumns(NamedTuple):
     ids: str | None
     submitted: str | None
     """The column that seems to answer the gold file, where no heading says so."""
+    described: list[str]
+    """The gold file's other columns, which can only describe the stories."""
 
 
 def join_gold(
@@ -37,12 +39,14 @@ def join_gold(
         cells = list(golds.cells(column))
         return ["" if row is None else cells[row] for row in rows]
 
+    described = []
     for column in golds.columns():
         heading = golds.headings[column]
-        if column not in (gold, its, *sheet.headings) and not headings.has_part(heading):
-            sheet.put(heading, joined(column))
+        is_new = column not in (gold, its, *sheet.headings)
+        if is_new and not headings.says_numbers(headings.words(heading)):
+            described.append(sheet.put(heading, joined(column)))
     gold_key = sheet.put(f"{golds.headings[gold]} in the gold file", joined(gold))
-    return JoinedColumns(gold_key, ours, submitted)
+    return JoinedColumns(gold_key, ours, submitted, described)
 
 
 def _submitted(columns: list[str], gold: str) -> str | None:

@@ -29,8 +29,9 @@ def find_lone(model: ModelSheet, columns: list[str]) -> Chances | None:
                 found.append(chances)
         except UnclearTableError as doubt:
             doubts.append(doubt)
-        except InputError:
-            continue  # it holds no probabilities, and is named with the other unused columns
+        except InputError as error:
+            if model.words(column) & headings.STATING:
+                model.warn(str(error))
     if doubts and not found:
         raise doubts[0]
     if len(found) < 2:

@@ -55,16 +55,19 @@ class SheetReader:
         self.named = named_columns(sheet, options)
         taken = {*map(key, options.columns_without_labels()), *self.named}
         gold = None
+        described: list[str] = []
         self.submitted = None
         if golds is not None:
-            gold, self.ids, self.submitted = join_gold(sheet, golds, taken, options, warn)
+            gold, self.ids, self.submitted, described = join_gold(
+                sheet, golds, taken, options, warn
+            )
         elif options.gold_column:
             require_columns(sheet, [options.gold_column])
             gold = key(options.gold_column)
         self.may_be_answers = gold is None
         require_columns(sheet, listed(options.keep_columns))
 
-        self.contents = ColumnContents(sheet, taken)
+        self.contents = ColumnContents(sheet, taken.union(described))
         self.chooser = ColumnChooser(self.contents)
         names = listed(options.label_column)
         self.gold, self.answers = self.chooser.choose(gold, names, self.submitted)

@@ -107,9 +107,10 @@ def read_lists(sheet: Sheet, column: str) -> list[Numbers]:
 
 def _listed_numbers(cell: str) -> list[float]:
     text = _SCALAR_WRAPPER.sub(r"\1", cell) if "(" in cell else cell
+    text = text.removeprefix("c(")  # as R prints a vector
     if "[" in text:
         text = text[text.index("[") : text.rfind("]")]
-    for mark in "[](),;c":
+    for mark in "[](),;'\"":
         text = text.replace(mark, " ")
     try:
         return list(map(float, text.split()))
