@@ -1,6 +1,7 @@
 """The parts of fixture.json that the catalog reads back, and the predictions derived from them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Generic, TypeVar
 
 import msgspec
 from msgspec import Struct, field
@@ -23,16 +24,21 @@ class Event(Struct, gc=False):
     outcome: str | None = None
 
 
-class Cycle(Struct, gc=False):
+class CycleOutline(Struct, gc=False):
+    """What a cycle of the fixture says that predictions.jsonl does not."""
+
     n: Count
+    article: PlayedArticle = field(default_factory=PlayedArticle)
+    feedback_propensity: float | None = None
+    events: tuple[Event, ...] = ()
+
+
+class Cycle(CycleOutline, gc=False):
     predicted: str | None = None
     probabilities: Probabilities | None = None
     decision_model_probabilities: Probabilities | None = None
-    article: PlayedArticle = field(default_factory=PlayedArticle)
     actual: str | None = None
     feedback_revealed: bool | None = None
-    feedback_propensity: float | None = None
-    events: tuple[Event, ...] = ()
 
 
 class ClassCounts(Struct, gc=False):
@@ -83,15 +89,24 @@ class Policy(Struct):
     mode: str | None = None
 
 
-class Scenario(Struct):
-    cycles: list[Cycle]
+class Outline(Struct):
+    """A scenario without the answers of its cycles, which is quicker to read."""
+
+    cycles: Sequence[CycleOutline]
     windows: list[FixtureWindow] = []
     usage_total: Usage | None = None
     feedback_policy: Policy | None = None
 
 
-class _Fixture(Struct):
-    scenarios: dict[str, Scenario]
+class Scenario(Outline):
+    cycles: Sequence[Cycle]
+
+
+Played = TypeVar("Played", bound=Outline)
+
+
+class _Fixture(Struct, Generic[Played]):
+    scenarios: dict[str, Played]
 
 
 class Prediction(Struct, gc=False):
@@ -107,18 +122,29 @@ class Prediction(Struct, gc=False):
     reviewed: bool = True
 
 
-_decode_fixture = msgspec.json.Decoder(_Fixture).decode
+_decode_scenario = msgspec.json.Decoder(_Fixture[Scenario]).decode
+_decode_outline = msgspec.json.Decoder(_Fixture[Outline]).decode
 _decode_predictions = msgspec.json.Decoder(Prediction).decode_lines
 
 
 def parse_fixture(data: bytes) -> Scenario:
     """The fixture's one scenario."""
     with parsing(data=data):
-        scenarios = list(_decode_fixture(data).scenarios.values())
-        if len(scenarios) != 1:
-            raise ValueError(f"expected one scenario, found {len(scenarios)}")
-        _require_order(scenarios[0].cycles, after=0)
-        return scenarios[0]
+        return _only_scenario(_decode_scenario(data))
+
+
+def parse_outline(data: bytes) -> Outline:
+    """The outline of the fixture's one scenario."""
+    with parsing(data=data):
+        return _only_scenario(_decode_outline(data))
+
+
+def _only_scenario(fixture: _Fixture[Played]) -> Played:
+    if len(fixture.scenarios) != 1:
+        raise ValueError(f"expected one scenario, found {len(fixture.scenarios)}")
+    (scenario,) = fixture.scenarios.values()
+    _require_order(scenario.cycles, after=0)
+    return scenario
 
 
 def parse_predictions(blocks: Iterable[bytes]) -> Iterator[list[Prediction]]:
@@ -131,7 +157,7 @@ def parse_predictions(blocks: Iterable[bytes]) -> Iterator[list[Prediction]]:
         yield predictions
 
 
-def _require_order(rows: Sequence[Cycle] | Sequence[Prediction], after: int) -> int:
+def _require_order(rows: Sequence[CycleOutline] | Sequence[Prediction], after: int) -> int:
     """Refuse cycles that do not count upwards from `after`, and return the last."""
     for row in rows:
         if row.n <= after:

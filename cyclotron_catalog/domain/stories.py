@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from cyclotron_catalog.domain.encoding import parsing
-from cyclotron_catalog.domain.fixture import Cycle, Prediction, Probabilities
+from cyclotron_catalog.domain.fixture import CycleOutline, Prediction, Probabilities
 from cyclotron_catalog.domain.recording import Count
 
 Fields = dict[str, str]
@@ -70,14 +70,14 @@ def parse_private(blocks: Iterable[bytes]) -> Iterator[list[PrivateRow]]:
 def join_stories(
     predictions: Iterable[Prediction],
     private: Iterator[PrivateRow] | None,
-    cycles: Sequence[Cycle],
+    cycles: Sequence[CycleOutline],
 ) -> Iterator[Story]:
     """Put each story together from the three files that hold its parts.
 
     Raises ValueError if the private rows do not run in step with the predictions.
     """
     played = {cycle.n: cycle for cycle in cycles}
-    unplayed = Cycle(0)
+    unplayed = CycleOutline(0)
     nothing_kept = PrivateRow(0)
     for prediction in predictions:
         kept = nothing_kept

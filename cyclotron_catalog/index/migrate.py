@@ -13,10 +13,8 @@ from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.database import quoted
 from cyclotron_catalog.index.trial_tables import ledger
 
-_CHILDREN_FIRST = """
-SELECT type, name FROM sqlite_master
-WHERE type IN ('view', 'table') AND name NOT GLOB 'sqlite_*'
-ORDER BY type = 'table', sql NOT LIKE '%REFERENCES%'
+_RELATIONS = """
+SELECT type, name FROM sqlite_master WHERE type IN ('view', 'table') AND name NOT GLOB 'sqlite_*'
 """
 
 
@@ -37,7 +35,7 @@ def start_from_nothing(db: sqlite3.Connection, connection: Connection) -> None:
     """
     live = _live_runs(db)
     db.execute("PRAGMA secure_delete = FAST")  # some builds would zero each page, to fill it again
-    for kind, name in db.execute(_CHILDREN_FIRST).fetchall():
+    for kind, name in db.execute(_RELATIONS).fetchall():
         db.execute(f"DROP {kind} IF EXISTS {quoted(name)}")
     settings = config()
     settings.attributes["connection"] = connection

@@ -100,8 +100,7 @@ class Session:
         in place, as readers may hold the file open.
         """
         before = None if rebuild else Contents(self.db)
-        with self.transaction():
-            self.start_from_nothing()
+        with self.rebuilding():
             self._store(EVERYTHING.on_disk(self.root))
         old = before.files if before else {}
         new = dict(self.db.execute("SELECT path, sha256 FROM files"))
@@ -125,8 +124,7 @@ class Session:
         since it was indexed is no difference, as the next command notices it.
         """
         held = Contents(self.db)
-        with self.transaction() as connection:
-            self.start_from_nothing()
+        with self.rebuilding() as connection:
             self._store(held.files.keys() & EVERYTHING.on_disk(self.root).keys())
             rebuilt = Contents(self.db)
             connection.rollback()
@@ -137,11 +135,22 @@ class Session:
             for folder, tables in held.changed_tables(rebuilt).items()
         ]
 
-    def start_from_nothing(self) -> None:
-        """Empty the index, within a transaction."""
+    @contextmanager
+    def rebuilding(self) -> Iterator[Connection]:
+        """A transaction that starts with the index emptied.
+
+        Foreign keys only serve to delete by cascade, so they are off while tables are dropped and
+        filled.
+        """
         from cyclotron_catalog.index.migrate import start_from_nothing
 
-        start_from_nothing(self.db, self._connection)
+        self.db.execute("PRAGMA foreign_keys = OFF")
+        try:
+            with self.transaction() as connection:
+                start_from_nothing(self.db, connection)
+                yield connection
+        finally:
+            self.db.execute("PRAGMA foreign_keys = ON")
 
     def _store(self, paths: Iterable[str]) -> None:
         writer.store(self._connection, self.root, paths, progress=self._index.progress)
@@ -204,8 +213,8 @@ def session(index: Index, purpose: str) -> Iterator[Session]:
                 with engine.connect() as connection:
                     opened = Session(index, db, connection)
                     if not current:
-                        with opened.transaction():
-                            opened.start_from_nothing()
+                        with opened.rebuilding():
+                            pass  # each command fills in what it needs
                     yield opened
             except DBAPIError as error:
                 raise error.orig or error from None

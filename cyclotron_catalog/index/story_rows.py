@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from cyclotron_catalog.domain.calibration import story_brier
-from cyclotron_catalog.domain.fixture import FixtureWindow, Probabilities, Scenario, Usage
+from cyclotron_catalog.domain.fixture import FixtureWindow, Outline, Probabilities, Usage
 from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import PREDICTIONS, PRIVATE, RECORDING
 from cyclotron_catalog.domain.recording import Source, rounded
@@ -32,13 +32,13 @@ _encode_lines = msgspec.json.Encoder().encode_lines
 class StoryRows:
     """The rows that a recording's pinned files give, and then what was counted from them."""
 
-    def __init__(self, folder: Folder, scenario: Scenario, unusable: Collection[str]) -> None:
+    def __init__(self, folder: Folder, outline: Outline, unusable: Collection[str]) -> None:
         recording = folder.recording
         self._folder = folder
         self._unusable = unusable
         self._recording = recording
-        self._scenario = scenario
-        self._played = {window.first_cycle: window for window in scenario.windows}
+        self._outline = outline
+        self._played = {window.first_cycle: window for window in outline.windows}
         self._stated = {window.first_cycle: window for window in recording.results.windows}
         self._windows: list[WindowFigures] = []
         self._activations: list[Story] = []
@@ -60,8 +60,8 @@ class StoryRows:
     def summary(self) -> dict[str, object]:
         """The columns of `recordings` that the pinned files decide."""
         seconds = (self._recording.source or Source()).seconds
-        if seconds is None and self._scenario.usage_total:
-            seconds = self._scenario.usage_total.wall_clock_seconds
+        if seconds is None and self._outline.usage_total:
+            seconds = self._outline.usage_total.wall_clock_seconds
         return {**run_figures(self._recording, self._windows)._asdict(), "seconds": seconds}
 
     def contradiction(self) -> Fault | None:
@@ -155,7 +155,7 @@ class StoryRows:
     def _events(self) -> list[tuple[Any, ...]]:
         return [
             (self._recording.id, cycle.n, position, event.type, event.stage, event.outcome)
-            for cycle in self._scenario.cycles
+            for cycle in self._outline.cycles
             if cycle.events
             for position, event in enumerate(cycle.events, 1)
         ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, select
 
-from cyclotron_catalog.domain.fixture import Scenario
+from cyclotron_catalog.domain.fixture import Outline
 from cyclotron_catalog.domain.lifecycle import LOST_DOCUMENT, Fault
 from cyclotron_catalog.domain.names import FIXTURE, PINNED_FILES, PREDICTIONS, PRIVATE, RECORDING
 from cyclotron_catalog.index import rows, tables
@@ -150,13 +150,13 @@ class _Writer:
         faults = []
         unusable = set()
         try:
-            scenario = folder.scenario
+            outline = folder.outline
         except FaultError as error:
             faults.append(error.fault)
             unusable.add(FIXTURE)
-            scenario = Scenario(cycles=[])
+            outline = Outline(cycles=[])
         while True:
-            counted = StoryRows(folder, scenario, unusable)
+            counted = StoryRows(folder, outline, unusable)
             try:
                 self._add(counted.batches())
                 break

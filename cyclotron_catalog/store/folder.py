@@ -7,10 +7,12 @@ from typing import TypeVar
 
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.fixture import (
+    Outline,
     Prediction,
     Scenario,
     derive_predictions,
     parse_fixture,
+    parse_outline,
     parse_predictions,
 )
 from cyclotron_catalog.domain.impossible import possible_view
@@ -76,13 +78,12 @@ class Folder:
     @cached_property
     def scenario(self) -> Scenario:
         """What the fixture holds, which is nothing for an import that has none."""
-        if FIXTURE not in self.pins:
-            return Scenario(cycles=[])
-        data = self.pinned(FIXTURE)
-        try:
-            return parse_fixture(data)
-        except InputError as error:
-            raise self._unusable(FIXTURE, str(error)) from None
+        return self._fixture(parse_fixture) if FIXTURE in self.pins else Scenario(cycles=[])
+
+    @cached_property
+    def outline(self) -> Outline:
+        """The scenario, for a reader that takes the answers from the predictions."""
+        return self._fixture(parse_outline) if FIXTURE in self.pins else Outline(cycles=[])
 
     @cached_property
     def predictions(self) -> list[Prediction]:
@@ -95,7 +96,7 @@ class Folder:
         `without` names files to leave unread: FIXTURE, which gives only a run's titles and
         propensities, or PRIVATE.
         """
-        cycles = [] if FIXTURE in without else self.scenario.cycles
+        cycles = [] if FIXTURE in without else self.outline.cycles
         private = None
         if PRIVATE in self.pins and PRIVATE not in without:
             private = self._rows(PRIVATE, parse_private)
@@ -144,6 +145,13 @@ class Folder:
         if encoding.fingerprint(document) == encoding.fingerprint(self.document):
             return {}
         return {f"{self.name}/{RECORDING}": encoding.pretty(document)}
+
+    def _fixture(self, parse: Callable[[bytes], T]) -> T:
+        data = self.pinned(FIXTURE)
+        try:
+            return parse(data)
+        except InputError as error:
+            raise self._unusable(FIXTURE, str(error)) from None
 
     def _predictions(self) -> Iterator[Prediction]:
         """A recording that is older than predictions.jsonl has them in its fixture."""
