@@ -64,7 +64,6 @@ class Catalog:
             progress or _ignore,
             lock_timeout_s,
         )
-        self._index = self.index
 
     def __repr__(self) -> str:
         return f"Catalog({self.path!r})"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from cyclotron_catalog.domain.numerals import counted
 from cyclotron_catalog.domain.trials import (
     MIN_VERDICTS,
     FloorFigures,
@@ -34,7 +35,8 @@ def configuration(settings: Mapping[str, object]) -> str:
 
 def provenance(counts: Mapping[str, int]) -> str:
     """Say where the verdicts came from, a line for each source."""
-    return "\n".join(f"Labels of {count} verdicts: {source}" for source, count in counts.items())
+    lines = [f"Labels of {counted(n, 'verdict')}: {source}" for source, n in counts.items()]
+    return "\n".join(lines)
 
 
 def duration(seconds: float | None) -> str:

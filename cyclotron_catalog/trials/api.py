@@ -165,7 +165,7 @@ class Trials:
         return submitting.submit(self._index, run, decider, queue=queue)
 
     def run_next(self) -> Run | None:
-        """Execute the oldest queued run, as `runner --once` does. None if none can start."""
+        """Execute the oldest queued run. None if none can start."""
         if not self._index.read(LEDGER_FILES, ledger_queries.live_runs):
             return None
         from cyclotron_catalog.trials import submitting

@@ -13,7 +13,7 @@ from cyclotron_catalog.store import layout
 from cyclotron_catalog.trials import engines
 
 Config = str | Mapping[str, Any]
-"""`engine=tfidf,columns=title+text,floor=0.6`, or the same as a mapping."""
+"""Text such as engine=tfidf,columns=title+text,floor=0.6, or the same as a mapping."""
 
 DEFAULT_ENGINE = "tfidf"
 _COMMON = ("engine", "preset", "columns", "floor")
