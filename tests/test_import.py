@@ -120,6 +120,7 @@ def test_an_import_cannot_be_published_and_needs_no_upgrade(empty_catalog):
         ({"label_column": "Gold", "gold_column": "gold"}, "cannot both be"),
         ({"label_column": "pred_*"}, "no column of .* matches"),
         ({"keep_columns": "topic"}, "no column 'topic'"),
+        ({"split_by": "id", "id_column": "ID"}, "can have no other part"),
         ({"relabel": "cat"}, "takes PREDICTED=GOLD"),
         ({"threshold": 0.5}, "needs two labels"),
         ({"confidence_column": "gold"}, "not a probability"),
@@ -216,6 +217,15 @@ def test_one_refusal_names_every_doubt_and_ends_with_a_command_that_works(empty_
         ("my-file-c-1", 0.5),
         ("my-file-c-2", 1),
     ]
+
+
+@pytest.mark.parametrize(
+    "content", [WIDE, "id,arm,gold,pred\n1,a,x,x\n2,a,y,x\n1,b,x,x\n2,b,y,y\n"]
+)
+def test_the_command_offered_for_stats_of_several_models_works(empty_catalog, content):
+    refusal = empty_catalog.refused("stats", empty_catalog.write("models.csv", content))
+    arguments = shlex.split(refusal.splitlines()[-1])[1:]
+    subprocess.run([*COMMAND, *arguments], check=True, capture_output=True)
 
 
 def test_gold_labels_and_their_fields_are_joined_by_id(empty_catalog):

@@ -4,10 +4,14 @@ import json
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cyclotron_catalog import InputError
 from cyclotron_catalog.domain.labels import in_order
 from cyclotron_catalog.ingest import sheet
+from cyclotron_catalog.ingest.predictions.importing import read_models
+from cyclotron_catalog.ingest.predictions.options import UnclearTableError
 
 CLEAN = """id,gold,label,prob_yes,title
 007,yes,yes,0.9,"Café, again"
@@ -270,3 +274,28 @@ def test_a_long_json_file_is_read_across_its_blocks(empty_catalog):
     assert len(stories(empty_catalog, lines)) == 3000
     with pytest.raises(InputError, match="on line 3001"):
         stories(empty_catalog, lines + '{"gold"}', replace=True)
+
+
+ODD_HEADINGS = ["id", "label", "pred", "pred_b", "prob_0", "prob_1", "logits", "score", "model"]
+ODD_CELLS = [["0", "1"], ["a", "A", "b"], ["0.2", "0.8", ""], ["[0.2 0.8]", "[]"], ["NA", "inf"]]
+
+
+@settings(max_examples=300)
+@given(
+    st.dictionaries(st.sampled_from(ODD_HEADINGS), st.sampled_from(ODD_CELLS), max_size=4),
+    st.randoms(use_true_random=False),
+)
+def test_any_table_is_read_or_refused_and_any_advice_reads_it(columns, draw):
+    columns = {"gold": ["0", "1"]} | columns
+    rows = [{name: draw.choice(cells) for name, cells in columns.items()} for _ in range(6)]
+    try:
+        models = read_models(rows, warn=print)
+    except UnclearTableError as refusal:
+        models = read_models(rows, warn=print, **refusal.advice)
+    except InputError:
+        return
+    for model in models:
+        for story in model.stories:
+            probabilities = story.final_probs or {}
+            assert all(0 <= p <= 1 for p in probabilities.values())
+            assert {story.gold, story.final_label, *probabilities} <= {*model.stories.labels, None}

@@ -87,6 +87,10 @@ LABELS_ONLY = {
     "nested": lambda s: {"doc": {"id": s.n, "gold": s.gold}, "result": {"pred": s.answer}},
     "users": lambda s: {"user_id": s.n % 7, "expected": s.gold, "predicted": s.answer},
     "a rating of the text": lambda s: {"score": s.n * 3, "label": s.gold, "prediction": s.answer},
+    "the annotators' confidence": lambda s: {"label": s.y, "label_confidence": 0.9, "pred": s.hat},
+    "a threshold": lambda s: {"label": s.y, "pred": s.hat, "confidence_threshold": 0.6},
+    "the true label's probability": lambda s: {"y": s.y, "pred": s.hat, "prob_true": s.p[s.y]},
+    "an expert": lambda s: {"label": s.answer, "expert_label": s.gold},
     "p_value": lambda s: {"gold": s.gold, "label": s.answer, "p_value": s.n / 100},
     "similarity": lambda s: {"gold": s.y, "pred": s.hat, "similarity_score": 0.6 + s.n / 200},
 }
@@ -161,6 +165,7 @@ CONFIDENCE = {
         "prediction": [{"label": s.answer, "score": max(s.p)}],
     },
     "old PyCaret": lambda s: {"target": s.y, "Label": s.hat, "Score": max(s.p)},
+    "the first of the ranks": lambda s: {"gt": s.y, "pred": s.hat, "prob_1": max(s.p)},
     "max_prob": lambda s: {"gt": s.gold, "pred": s.answer, "max_prob": max(s.p)},
     "per cent": lambda s: {"gt": s.gold, "pred": s.answer, "Confidence": f"{max(s.p):.4%}"},
 }
@@ -242,6 +247,9 @@ class WrittenTable(NamedTuple):
 
     def check(self, read, *, confidence=False, every_label=False):
         assert [s.gold == s.final_label for s in read] == [s.y == s.hat for s in self.stories]
+        # One gold label for each true class shows that the two columns were not swapped.
+        golds = {(story.gold, true.y) for story, true in zip(read, self.stories, strict=True)}
+        assert len(golds) == len(self.stories[0].p)
         if confidence or every_label:
             given = [story.final_probs[story.final_label] for story in read]
             assert given == pytest.approx([max(s.p) for s in self.stories], abs=1e-5)
@@ -319,3 +327,13 @@ def test_unclear_labels_are_refused_once(written, form, labels):
 def test_probabilities_under_other_labels_are_refused_once(written, form, labels):
     table = written(MISNAMED[form], labels)
     table.check(table.read_as_advised(), every_label=True)
+
+
+@pytest.mark.parametrize("labels", [2, 3])
+def test_probabilities_by_rank_are_never_taken_for_labels(written, labels):
+    def row(story):
+        first, second = sorted(story.p, reverse=True)[:2]
+        return {"gold": story.y, "pred": story.hat, "prob_1": first, "prob_2": second}
+
+    table = written(row, labels)
+    table.check(table.read(), confidence=True)

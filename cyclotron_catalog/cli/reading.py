@@ -85,12 +85,17 @@ def _command_with(advice: "Advice") -> str:
     """The command that was typed, with the flags that give the advice."""
     import shlex
 
+    typed = sys.argv[1:]
+    if typed[:1] == ["stats"]:  # which takes one model
+        if "split_by" in advice:
+            typed[0] = "compare"
+        elif "label_column" in advice:
+            advice = advice | {"label_column": advice["label_column"][:1]}
     flags = []
     for parameter, value in advice.items():
         for item in value if isinstance(value, list) else [value]:
             flags.append(flag(parameter))
             if item is not True:
                 flags.append(str(item))
-    typed = sys.argv[1:]
     end = typed.index("--") if "--" in typed else len(typed)
     return shlex.join(["cyclotron-catalog", *typed[:end], *flags, *typed[end:]])

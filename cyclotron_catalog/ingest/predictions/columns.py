@@ -154,7 +154,8 @@ class ColumnChooser:
         """The columns whose headings best say that they hold the gold labels."""
         named = [column for column in golds if golds[column]]
         strong = [column for column in named if golds[column] == STRONG]
-        best = [column for column in strong if self._says_gold(column)] or strong or named
+        plain = [column for column in strong if not headings.own_words(self.heading[column])]
+        best = [column for column in plain if self._says_gold(column)] or plain or strong or named
         return [column for column in best if not holds_lists(self.sheet, column)] or best
 
     def _pairs_by_name(

@@ -11,7 +11,7 @@ from cyclotron_catalog.ingest.predictions.answers import Labelling
 from cyclotron_catalog.ingest.predictions.headings import AROUND_A_LABEL, Words
 from cyclotron_catalog.ingest.tabular import Sheet
 
-_AS_BOOLEANS = {"1": "true", "0": "false", "true": "1", "false": "0"}
+_AS_NUMBERS = {"true": "1", "false": "0"}
 
 
 class Family(NamedTuple):
@@ -86,8 +86,8 @@ def _other_names(labelling: Labelling) -> dict[str, str]:
     """`prob_1` may be the probability of `true`, or of `LABEL_1`."""
     names = {}
     for label in labelling.labels:
-        if label in _AS_BOOLEANS and set(labelling.classes) <= _AS_BOOLEANS.keys():
-            names[_AS_BOOLEANS[label]] = label
+        if label in _AS_NUMBERS and set(labelling.classes) <= _AS_NUMBERS.keys():
+            names[_AS_NUMBERS[label]] = label
         elif numbered := re.fullmatch(r"(?:label|class)_(\d+)", label, re.IGNORECASE):
             names[numbered[1]] = label
     return names

@@ -28,7 +28,8 @@ def _vocabulary(text: str) -> frozenset[str]:
 
 GOLD = _vocabulary(
     "true truth truths actual actuals gold golds golden target targets expected ground gt real "
-    "reference references ref observed obs human annotated annotation manual solution ideal"
+    "reference references ref observed obs human annotated annotation manual solution ideal "
+    "expert annotator rater reviewer"
 )
 ANSWER = _vocabulary(
     "pred preds predict predicted prediction predictions hat guess guessed estimate estimated "
@@ -39,6 +40,10 @@ LOGIT = _vocabulary("logit logits")
 LOG_PROBABILITY = _vocabulary("logprob logprobs")
 CONFIDENCE = _vocabulary("confidence confidences conf certainty max top")
 SCORE = _vocabulary("score scores")
+NO_ANSWERS_PROBABILITY = GOLD | _vocabulary(
+    "correct threshold min margin entropy std var diff gap low high"
+)
+"""The words that say that a lone column is some other probability than a model's own."""
 MODEL = _vocabulary("model arm system classifier method algorithm variant run seed judge epoch")
 
 _LABEL = _vocabulary("label labels lbl")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings, numbers
+from cyclotron_catalog.ingest.predictions.answers import Labelling
 from cyclotron_catalog.ingest.predictions.chances import Chances
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
 from cyclotron_catalog.ingest.predictions.options import Advice, UnclearTableError
@@ -15,6 +16,7 @@ _ValuesByLabel = dict[str, list[float]]
 
 _ROUNDING = 0.005
 _MOSTLY = 0.8
+_ROWS_OF_A_PATTERN = 5
 _TOO_MANY_ORDERS_FOR_CHANCE = 10
 _PLAIN_WORDS = headings.AROUND_A_LABEL | headings.CONFIDENCE | {"model"}
 
@@ -53,7 +55,7 @@ def read_lone(model: ModelSheet, column: str, *, is_asked_for: bool) -> Chances 
     (values,) = model.probabilities([column])
     is_stated = bool(words & {*headings.STATING, "confidence"})
     holds_any = numbers.has_fractions([values]) or (is_stated and not all(map(math.isnan, values)))
-    if not is_asked_for and (words & headings.GOLD or not holds_any):
+    if not is_asked_for and (words & headings.NO_ANSWERS_PROBABILITY or not holds_any):
         return None
     chances = _meaning(model, column, values, model.labelling.answers)
     if not (is_asked_for or is_stated or words <= _PLAIN_WORDS):
@@ -89,6 +91,17 @@ def explains(values: Numbers, labels: Sequence[str | None], *, perfectly_too: bo
     if _are_confident(sides):
         return True
     return perfectly_too and any(_is_parted(sides, label) for label in sides)
+
+
+def is_top_probability(values: Numbers, label: str, labelling: Labelling) -> bool:
+    """Whether a column such as `prob_1` is high whatever is predicted, and so is no label's."""
+    sides = _beside(numbers.sampled(labelling.answers or ()), numbers.sampled(values))
+    others = [value for other in sides if other != label for value in sides[other]]
+    if label not in sides or len(others) < _ROWS_OF_A_PATTERN:
+        return False
+    if len(labelling.classes) > 2:
+        return sum(value > 0.5 for value in others) > len(others) / 4
+    return _are_confident(sides) and not _is_parted(sides, label)
 
 
 def _meaning(
@@ -143,7 +156,7 @@ def _label_that_rises(sides: _ValuesByLabel, classes: list[str]) -> str | None:
 
 def _is_parted(sides: _ValuesByLabel, label: str) -> bool:
     """Whether one threshold has this label's values above it, and the other's below."""
-    if len(sides) != 2:
+    if len(sides) != 2 or label not in sides:
         return False
     (other,) = sides.keys() - {label}
     return min(sides[label]) >= max(sides[other]) and max(sides[label]) > min(sides[other])

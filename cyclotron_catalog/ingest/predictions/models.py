@@ -1,6 +1,7 @@
 """The models of one sheet: each one's predictions and probabilities, and the stories' columns."""
 
 from collections.abc import Callable, Iterable
+from itertools import filterfalse
 from typing import NamedTuple
 
 from cyclotron_catalog.errors import InputError
@@ -58,13 +59,12 @@ class SheetReader:
         described: list[str] = []
         self.submitted = None
         if golds is not None:
-            gold, self.ids, self.submitted, described = join_gold(
-                sheet, golds, taken, options, warn
-            )
+            joined = join_gold(sheet, golds, taken, options, warn)
+            gold, self.ids, self.submitted, described = joined
         elif options.gold_column:
             require_columns(sheet, [options.gold_column])
             gold = key(options.gold_column)
-        self.may_be_answers = gold is None
+        self.gold_was_named = gold is not None
         require_columns(sheet, listed(options.keep_columns))
 
         self.contents = ColumnContents(sheet, taken.union(described))
@@ -98,7 +98,7 @@ class SheetReader:
         return models
 
     def _predicted(self, answer: str | None) -> _Predicted:
-        words_of = self._own_columns(self.free, answer)
+        words_of = self._own_columns(filterfalse(self._rates_the_gold, self.free), answer)
         named = self.named
         if answer and self._holds_scores(answer):
             named = {answer: named.get(answer)}
@@ -117,6 +117,11 @@ class SheetReader:
         if self.options.no_probabilities:
             chances = chances._replace(are_scores=True, confidence=None)
         return _Predicted(labelling, chances, origin)
+
+    def _rates_the_gold(self, column: str) -> bool:
+        """Beside the gold `label`, `label_confidence` says how sure the annotators were."""
+        gold = headings.words(self.sheet.headings[self.gold])
+        return headings.words(self.sheet.headings[column]) == (*gold, "confidence")
 
     def _may_predict(self, column: str) -> bool:
         return column == self.submitted or headings.answer_rank(self.sheet.headings[column]) > 0
@@ -139,7 +144,7 @@ class SheetReader:
 
         A pipeline's `label` and `score` are no gold label and score: they lack the gold labels.
         """
-        is_bare = self.may_be_answers and headings.is_bare(self.sheet.headings[self.gold])
+        is_bare = not self.gold_was_named and headings.is_bare(self.sheet.headings[self.gold])
         if not chances.by_label:
             return self.chooser.one_is_missing(self.gold, may_be_answers=is_bare)
         first, *others = chances.by_label.values()

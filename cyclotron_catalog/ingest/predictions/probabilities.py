@@ -7,7 +7,12 @@ from cyclotron_catalog.ingest.predictions import headings, numbers
 from cyclotron_catalog.ingest.predictions.chances import Chances
 from cyclotron_catalog.ingest.predictions.families import Family, find_families
 from cyclotron_catalog.ingest.predictions.lists import find_list, read_list
-from cyclotron_catalog.ingest.predictions.lone import find_lone, read_lone, read_scores
+from cyclotron_catalog.ingest.predictions.lone import (
+    find_lone,
+    is_top_probability,
+    read_lone,
+    read_scores,
+)
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
 from cyclotron_catalog.ingest.predictions.options import ReadingOptions, UnclearTableError, listed
 from cyclotron_catalog.ingest.predictions.scales import ModelSheet
@@ -92,6 +97,8 @@ def _read_family(model: ModelSheet, family: Family) -> Chances | None:
     if family.unknown and (values := _whole_shares(model, family.columns)):
         # The other columns are for labels that no row has, or else all the names are off.
         labels = [family.label_of(model.sheet, column) for column in family.columns]
+        if _are_ranks(model, labels, values):
+            return None
         if not family.known or not set(model.labelling.classes).issubset(labels):
             raise model.misnamed(family.columns, values, f"are for {', '.join(labels):.200}")
         return model.checked(family.columns, labels, values)
@@ -103,6 +110,8 @@ def _read_family(model: ModelSheet, family: Family) -> Chances | None:
     if len(columns) == 1 and model.labelling.answers is None:
         return read_scores(model, columns[0], labels[0])
     values = model.probabilities(columns)
+    if _are_ranks(model, labels, values):
+        return None
     if not family.is_stated:
         is_whole = len(columns) == 1 or numbers.add_up(values)
         if not (is_whole and numbers.has_fractions(values)):
@@ -110,6 +119,19 @@ def _read_family(model: ModelSheet, family: Family) -> Chances | None:
     chances = model.checked(columns, labels, values)
     _check_sums(model, columns, values)
     return chances
+
+
+def _are_ranks(model: ModelSheet, labels: list[str], values: list[Numbers]) -> bool:
+    """Whether `prob_1` and `prob_2` are the likeliest label's and the next one's, in each row."""
+    labelling = model.labelling
+    if len(labelling.predicted) < 2:
+        return False
+    if len(values) == 1:
+        return is_top_probability(values[0], labels[0], labelling)
+    if set(labelling.classes).issubset(labels):
+        return False
+    rows = zip(*map(numbers.sampled, values), strict=True)
+    return all(list(row) == sorted(row, reverse=True) for row in rows)
 
 
 def _whole_shares(model: ModelSheet, columns: list[str]) -> list[Numbers] | None:

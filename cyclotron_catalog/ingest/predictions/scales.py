@@ -75,15 +75,17 @@ class ModelSheet(NamedTuple):
         is_list = len(values) > len(columns)
         if len(values) == 1:
             values = [values[0], numbers.rests(values[0])]
-        order, _ = told_order(values, self.labelling)
+        order, is_sure = told_order(values, self.labelling)
         advice: Advice = {"no_probabilities": True}
-        if order and len(order) <= _MOST_LABELS_TO_TYPE:
+        may_advise = is_sure or self.labelling.answers is None
+        if order and may_advise and len(order) <= _MOST_LABELS_TO_TYPE:
             labels = [",".join(order)] if is_list else order
             pairs = zip(columns, labels, strict=False)
             named = [f"{self.sheet.headings[column]}={label}" for column, label in pairs]
             advice = {"probability_columns": named}
         return UnclearTableError(
             f"in {self.sheet.name}, the probabilities in {self.names(columns)} {problem}; "
-            f"the file's labels are {', '.join(self.labelling.classes):.200}",
+            f"the file's labels are {', '.join(self.labelling.classes):.200}, and "
+            "`probability_columns=COLUMN=LABEL` says which is whose",
             advice,
         )

@@ -85,7 +85,10 @@ def _load(table: Any, name: str, options: ReadingOptions) -> Sheet:
 def _models(
     sheet: Sheet, golds: Sheet | None, options: ReadingOptions, warn: Callable[[str], None]
 ) -> list[ReadModel]:
-    require_columns(sheet, options.columns_without_labels())
+    named = options.columns_without_labels()
+    require_columns(sheet, named)
+    if options.split_by and list(map(key, named)).count(key(options.split_by)) > 1:
+        raise InputError(f"{options.split_by!r} names the models, and so can have no other part")
     if not options.split_by:
         return SheetReader(sheet, golds, options, warn).models()
     models = []
