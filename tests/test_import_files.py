@@ -299,3 +299,8 @@ def test_any_table_is_read_or_refused_and_any_advice_reads_it(columns, draw):
             probabilities = story.final_probs or {}
             assert all(0 <= p <= 1 for p in probabilities.values())
             assert {story.gold, story.final_label, *probabilities} <= {*model.stories.labels, None}
+
+
+def test_naming_the_predictions_leaves_a_bare_label_no_part(empty_catalog):
+    read = stories(empty_catalog, "gold,label,other\na,b,a\nb,b,a\na,a,b\n", label_column="other")
+    assert [story[2:4] for story in read] == [("a", "a"), ("b", "a"), ("a", "b")]

@@ -85,6 +85,7 @@ LABELS_ONLY = {
     "questions": lambda s: {"question": f"Q{s.n}?", "answer": s.gold, "model_answer": s.answer},
     "correct_answer": lambda s: {"correct_answer": s.gold, "output": f"{s.answer.title()}."},
     "nested": lambda s: {"doc": {"id": s.n, "gold": s.gold}, "result": {"pred": s.answer}},
+    "folds that count again": lambda s: {"": s.n % 20, "fold": s.n // 20, "y": s.y, "pred": s.hat},
     "users": lambda s: {"user_id": s.n % 7, "expected": s.gold, "predicted": s.answer},
     "a rating of the text": lambda s: {"score": s.n * 3, "label": s.gold, "prediction": s.answer},
     "the annotators' confidence": lambda s: {"label": s.y, "label_confidence": 0.9, "pred": s.hat},

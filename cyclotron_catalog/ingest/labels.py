@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from cyclotron_catalog.domain.labels import doubtful, label_key, tidied
 from cyclotron_catalog.errors import InputError
 
-__all__ = ["MISSING_MARKS", "DoubtfulLabelsError", "joined", "label_key", "spellings"]
-
 MISSING_MARKS = frozenset(
     ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "-100", "?", "-"]
 )

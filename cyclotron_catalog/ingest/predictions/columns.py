@@ -64,6 +64,9 @@ class ColumnChooser:
             pairs = self._pairs_by_name(named, predicted, is_given=bool(given))
             if not pairs:
                 return LabelColumns(self._only_gold(named), [])
+        if given:
+            # The user chose among the predictions, so a bare `label` is another model's.
+            pairs = [pair for pair in pairs if self._is_surely_gold(pair.gold)] or pairs
         if len(pairs) > 1:
             raise self._rivals(pairs)
         return LabelColumns(pairs[0].gold, given or [pairs[0].answer])
@@ -93,6 +96,9 @@ class ColumnChooser:
 
     def _says_gold(self, column: str) -> bool:
         return headings.gold_rank(self.heading[column]) == STRONG and not self._is_bare(column)
+
+    def _is_surely_gold(self, column: str) -> bool:
+        return not headings.SURELY_GOLD.isdisjoint(headings.words(self.heading[column]))
 
     def _is_bare(self, column: str) -> bool:
         return headings.is_bare(self.heading[column])

@@ -63,8 +63,8 @@ def _shared_ids(
 ) -> tuple[str | None, str | None]:
     if options.number_rows:
         return None, None
-    ours = id_column(sheet, options, set())
-    its = ours if ours in golds.headings else id_column(golds, ReadingOptions(), set())
+    ours = id_column(sheet, options)
+    its = ours if ours in golds.headings else id_column(golds, ReadingOptions())
     first = sheet.columns()[0]
     if not ours and first == golds.columns()[0] and is_unique(sheet, first):
         return first, first

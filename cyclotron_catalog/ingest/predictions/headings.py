@@ -26,8 +26,9 @@ def _vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-GOLD = _vocabulary(
-    "true truth truths actual actuals gold golds golden target targets expected ground gt real "
+SURELY_GOLD = _vocabulary("true truth truths actual actuals gold golds golden")
+GOLD = SURELY_GOLD | _vocabulary(
+    "target targets expected ground gt real "
     "reference references ref observed obs human annotated annotation manual solution ideal "
     "expert annotator rater reviewer"
 )

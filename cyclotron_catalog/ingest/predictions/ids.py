@@ -1,6 +1,7 @@
 """The stories' ids: which column holds them, and whether several models are stacked on them."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings
@@ -9,43 +10,34 @@ from cyclotron_catalog.ingest.tabular import Sheet, key
 
 MAX_MODELS = 100
 
+_NEARLY_ALL = 0.8
 
-def id_column(sheet: Sheet, options: ReadingOptions, taken: set[str]) -> str | None:
-    """The column of ids. None where the rows are to be numbered."""
+
+def id_column(
+    sheet: Sheet, options: ReadingOptions, gold: str | None = None, taken: Collection[str] = ()
+) -> str | None:
+    """The column of ids, which is none of those `taken`. None where the rows are numbered."""
     if options.number_rows:
         return None
+    free = [column for column in sheet.columns() if column not in taken]
     if options.id_column:
         column = key(options.id_column)
-        if not is_unique(sheet, column):
-            _require_one_model(sheet, column, taken)
-            raise sheet.id_fault(column) or InputError(f"the ids of {sheet.name} repeat")
+        if fault := sheet.id_fault(column):
+            _require_one_model(sheet, column, gold, free)
+            raise fault
         return column
-    ranks = {column: headings.id_rank(sheet.headings[column]) for column in sheet.columns()}
-    candidates = [column for column in ranks if ranks[column] and column not in taken]
-    for column in sorted(candidates, key=lambda column: -ranks[column]):
-        if is_unique(sheet, column):
-            if ranks[column] == headings.AN_INDEX and _counts_rows(sheet, column):
-                break
-            return column
-        if ranks[column] == headings.JUST_ID:
-            _require_one_model(sheet, column, taken)
-            _require_no_stray_rows(sheet, column)
+    ranks = {column: headings.id_rank(sheet.headings[column]) for column in free}
+    candidates = sorted(filter(ranks.get, free), key=lambda column: -ranks[column])
     for column in candidates:
-        if ranks[column] != headings.JUST_ID and not is_unique(sheet, column):
-            _require_one_model(sheet, column, taken)
+        if not is_unique(sheet, column):
+            _require_one_model(sheet, column, gold, free)
+            if ranks[column] == headings.JUST_ID:
+                _require_no_stray_rows(sheet, column)
+        elif ranks[column] != headings.AN_INDEX or not _counts_rows(sheet, column):
+            return column
+    if gold:
+        _require_no_repeated_run(sheet, gold, free)
     return None
-
-
-def require_unstacked(sheet: Sheet, gold: str, taken: set[str]) -> None:
-    """Refuse numbered rows in which several named models answer the same run of gold labels."""
-    for column in _model_columns(sheet, taken):
-        if not headings.MODEL.isdisjoint(headings.words(sheet.headings[column])):
-            golds_of = defaultdict(list)
-            for model, label in zip(sheet.cells(column), sheet.cells(gold), strict=True):
-                golds_of[model].append(label)
-            first, *others = golds_of.values()
-            if len(first) > 1 and all(golds == first for golds in others):
-                raise _stacked(sheet, column, "the gold labels repeat")
 
 
 def split(sheet: Sheet, by: str) -> dict[str, Sheet]:
@@ -72,22 +64,40 @@ def _counts_rows(sheet: Sheet, column: str) -> bool:
     return all(cell == str(n) for n, cell in enumerate(sheet.cells(column), start))
 
 
-def _model_columns(sheet: Sheet, taken: set[str]) -> list[str]:
-    """The columns that could name each row's model. Those whose heading says so come first."""
-    free = [column for column in sheet.columns() if column not in taken]
-    found = [column for column in free if 1 < len(set(sheet.cells(column))) <= MAX_MODELS]
-    return sorted(found, key=lambda c: headings.MODEL.isdisjoint(headings.words(sheet.headings[c])))
+def _says_model(sheet: Sheet, column: str) -> bool:
+    return not headings.MODEL.isdisjoint(headings.words(sheet.headings[column]))
 
 
-def _require_one_model(sheet: Sheet, ids: str, taken: set[str]) -> None:
-    """Refuse ids that come once for each value of another column, as with stacked models."""
+def _require_one_model(sheet: Sheet, ids: str, gold: str | None, free: list[str]) -> None:
+    """Refuse stories that come once for each value of another column, as with stacked models.
+
+    Ids that start again in each fold are other stories, which their gold labels show.
+    """
     rows = len(sheet.lines)
     stories = len(set(sheet.cells(ids)))
-    for column in _model_columns(sheet, taken | {ids}):
-        pairs = set(zip(sheet.cells(ids), sheet.cells(column), strict=True))
-        models = len({model for _, model in pairs})
-        if len(pairs) == rows and stories > 1 and rows >= 0.8 * stories * models:
+    if stories == 1 or (gold and len(_pairs(sheet, ids, gold)) > stories):
+        return
+    for column in sorted(free, key=lambda column: not _says_model(sheet, column)):
+        models = len(set(sheet.cells(column)))
+        is_full = 1 < models <= MAX_MODELS and rows >= _NEARLY_ALL * stories * models
+        if is_full and len(_pairs(sheet, ids, column)) == rows:
             raise _stacked(sheet, column, f"each {sheet.headings[ids]} repeats")
+
+
+def _pairs(sheet: Sheet, one: str, other: str) -> set[tuple[str, str]]:
+    return set(zip(sheet.cells(one), sheet.cells(other), strict=True))
+
+
+def _require_no_repeated_run(sheet: Sheet, gold: str, free: list[str]) -> None:
+    """Refuse numbered rows in which several named models answer the same run of gold labels."""
+    for column in free:
+        if _says_model(sheet, column):
+            golds_of = defaultdict(list)
+            for model, label in zip(sheet.cells(column), sheet.cells(gold), strict=True):
+                golds_of[model].append(label)
+            first, *others = golds_of.values()
+            if others and len(first) > 1 and all(golds == first for golds in others):
+                raise _stacked(sheet, column, "the gold labels repeat")
 
 
 def _stacked(sheet: Sheet, column: str, sign: str) -> UnclearTableError:

@@ -73,9 +73,7 @@ class SheetReader:
         self.gold, self.answers = self.chooser.choose(gold, names, self.submitted)
         taken.update([self.gold, *self.answers])
         if golds is None:
-            self.ids = ids.id_column(sheet, options, taken)
-        if self.ids is None and not options.number_rows:
-            ids.require_unstacked(sheet, self.gold, taken)
+            self.ids = ids.id_column(sheet, options, self.gold, taken)
         title = key(options.title_column or "title")
         self.title = title if title in sheet.headings else None
         self.free = [c for c in sheet.columns() if c not in taken and c not in (self.ids, title)]
