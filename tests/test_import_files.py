@@ -11,7 +11,7 @@ from cyclotron_catalog import InputError
 from cyclotron_catalog.domain.labels import in_order
 from cyclotron_catalog.ingest import sheet
 from cyclotron_catalog.ingest.predictions.importing import read_models
-from cyclotron_catalog.ingest.predictions.options import UnclearTableError
+from cyclotron_catalog.ingest.predictions.options import MissingColumnError, UnclearTableError
 
 CLEAN = """id,gold,label,prob_yes,title
 007,yes,yes,0.9,"Café, again"
@@ -72,8 +72,8 @@ SAME = {
 REFUSED = {
     "is empty": "",
     "has no rows": "id,gold,label\n",
-    "names the gold labels; it has id, label": "id,label\n1,a\n",
-    "names the gold labels; it has label, score": "label,score\nPOS,0.99\nNEG,0.97\nPOS,0.7\n",
+    "it has id, label\n.*gold_file='FILE'": "id,label\n1,a\n",
+    "names the gold labels, .* it has label, score": "label,score\nPOS,0.99\nNEG,0.97\nPOS,0.7\n",
     "labels of Label are also in Sold": "Sold,Label,Score\n1,1,.9\n0,1,.8\n1,0,.3\n0,0,.1\n",
     "first row seems to be a story": "0,1\n1,1\n0,0\n1,0\n",
     "predictions may be pred or label": "gold,label,pred\na,b,a\nb,b,a\na,a,b\n",
@@ -290,6 +290,8 @@ def test_any_table_is_read_or_refused_and_any_advice_reads_it(columns, draw):
     rows = [{name: draw.choice(cells) for name, cells in columns.items()} for _ in range(6)]
     try:
         models = read_models(rows, warn=print)
+    except MissingColumnError:
+        return
     except UnclearTableError as refusal:
         models = read_models(rows, warn=print, **refusal.advice)
     except InputError:

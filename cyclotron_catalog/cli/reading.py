@@ -74,9 +74,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
             if not isinstance(error, UnclearTableError):
                 raise
             again = _command_with(error.advice)
-            raise InputError(
-                f"{error.problem}\nIf this is what you mean, run:\n  {again}"
-            ) from None
+            raise InputError(f"{error.problem}\n{error.condition}, run:\n  {again}") from None
 
     return advised
 

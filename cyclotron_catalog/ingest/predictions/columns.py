@@ -9,7 +9,11 @@ from cyclotron_catalog.ingest.predictions import headings
 from cyclotron_catalog.ingest.predictions.contents import ColumnContents
 from cyclotron_catalog.ingest.predictions.headings import STRONG, WEAK
 from cyclotron_catalog.ingest.predictions.numbers import holds_lists
-from cyclotron_catalog.ingest.predictions.options import Advice, UnclearTableError
+from cyclotron_catalog.ingest.predictions.options import (
+    Advice,
+    MissingColumnError,
+    UnclearTableError,
+)
 from cyclotron_catalog.ingest.tabular import key, require_columns
 
 _MOST_NAMES = 20
@@ -206,7 +210,7 @@ class ColumnChooser:
         if may_be_answers and all(self._stands_before(other, found) for other in candidates):
             return self._no_gold([found], is_given=False)
         if not candidates:
-            return self._missing("the predictions", "`label_column=`")
+            return self._missing("the predictions", {"label_column": ["COLUMN"]})
         advice: Advice = {"label_column": [self.heading[candidates[0]]]}
         return self._with_candidates("the predictions", found, candidates, advice)
 
@@ -215,7 +219,11 @@ class ColumnChooser:
             return self._neither()
         candidates = [c for c in self.contents.look_alikes(answers[0]) if c not in answers]
         if not candidates:
-            return self._missing("the gold labels", "`gold_column=`, or give their `gold_file=`")
+            what = "the gold labels, which `gold_column=` or `gold_file=` can give"
+            others = set(self.contents.free).difference(answers)
+            if any(not headings.has_part(self.heading[column]) for column in others):
+                return self._missing(what, {"gold_column": "COLUMN"})
+            return self._missing(what, {"gold_file": "FILE"})
         advice: Advice = {"gold_column": self.heading[candidates[0]]}
         if not is_given:
             advice["label_column"] = [self.heading[column] for column in answers]
@@ -230,12 +238,11 @@ class ColumnChooser:
                     "label_column": [self.heading[answers[0]]],
                 }
                 return self._with_candidates(what, gold, answers, advice)
-        return self._missing(what, "`gold_column=` and `label_column=`")
+        return self._missing(what, {"gold_column": "COLUMN", "label_column": ["COLUMN"]})
 
-    def _missing(self, what: str, remedy: str) -> InputError:
-        return InputError(
-            f"no heading of {self.sheet.name} names {what}; {self._has()}. Name them with {remedy}"
-        )
+    def _missing(self, what: str, placeholders: Advice) -> InputError:
+        problem = f"no heading of {self.sheet.name} names {what}; {self._has()}"
+        return MissingColumnError(problem, placeholders)
 
     def _with_candidates(
         self, what: str, found: str, candidates: list[str], advice: Advice

@@ -65,8 +65,8 @@ def _shared_ids(
         return None, None
     ours = id_column(sheet, options)
     its = ours if ours in golds.headings else id_column(golds, ReadingOptions())
-    first = sheet.columns()[0]
-    if not ours and first == golds.columns()[0] and is_unique(sheet, first):
+    first = golds.columns()[0]
+    if not ours and sheet.columns()[:1] == [first] and is_unique(sheet, first):
         return first, first
     if not (ours and its):
         raise UnclearTableError(

@@ -58,6 +58,8 @@ class DescribingOptions(NamedTuple):
 class UnclearTableError(InputError):
     """A table can be read in more than one way. `advice` holds options for the likeliest."""
 
+    condition = "If this is what you mean"
+
     def __init__(self, problem: str, advice: Advice) -> None:
         super().__init__(problem, advice)
         self.problem = problem
@@ -65,7 +67,13 @@ class UnclearTableError(InputError):
 
     def __str__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.advice.items())
-        return f"{self.problem}\nIf this is what you mean, add: {arguments}"
+        return f"{self.problem}\n{self.condition}, add: {arguments}"
+
+
+class MissingColumnError(UnclearTableError):
+    """Nothing in a table suggests a column that it needs. `advice` has placeholders to fill in."""
+
+    condition = "With a name in place of each word in capitals"
 
 
 def joined_doubts(doubts: Sequence[UnclearTableError]) -> UnclearTableError:

@@ -8,6 +8,7 @@ from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings, ids
 from cyclotron_catalog.ingest.predictions.models import ReadModel, SheetReader
 from cyclotron_catalog.ingest.predictions.options import (
+    MissingColumnError,
     ReadingOptions,
     UnclearTableError,
     joined_doubts,
@@ -35,6 +36,10 @@ def read_table(
         try:
             models = _models(sheet.copy(), golds, options, warnings.append)
             break
+        except MissingColumnError as missing:
+            if doubts:
+                raise _and_besides(doubts, missing.problem) from None
+            raise
         except UnclearTableError as doubt:
             if any(doubt.advice.keys() <= earlier.advice.keys() for earlier in doubts):
                 raise _and_besides(doubts, doubt.problem) from None
