@@ -1,67 +1,181 @@
-"""Adding runs to the catalog."""
+"""Adding runs to the catalog: one, or a whole sweep."""
 
-from collections.abc import Sequence
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from cyclotron_catalog.domain.names import DEFAULT_WINDOW, Document
+from cyclotron_catalog.domain.encoding import parse_object
+from cyclotron_catalog.domain.names import RECORDING, Document, valid_id
+from cyclotron_catalog.domain.recording import Recording, Source, view
+from cyclotron_catalog.errors import InputError, NotFoundError, RefusedError
 from cyclotron_catalog.index.access import Index
+from cyclotron_catalog.index.freshness import DOCUMENTS
+from cyclotron_catalog.index.run_keys import ids_by_run_key
+from cyclotron_catalog.ingest.adding import add_drafts, require_free
+from cyclotron_catalog.ingest.runs.directory import CARD, RunPath, runs_at, same_mode
+from cyclotron_catalog.ingest.runs.options import AddOptions, Sweep
+from cyclotron_catalog.ingest.runs.recorded import RunReader, SharedInputs
 from cyclotron_catalog.store.files import Snapshot, StrPath, absolute
 from cyclotron_catalog.store.folder import Folder
 
-if TYPE_CHECKING:
-    from cyclotron_catalog.index.session import Session
+
+def add(index: Index, run_dir: StrPath, **options: Any) -> Document:
+    """Record one run as a draft, and return its recording.json."""
+    asked = AddOptions(**options)
+    runs = _find_runs([run_dir], asked)
+    if len(runs) > 1:
+        raise InputError(f"{run_dir} holds {len(runs)} runs; `add_runs` records them all")
+    adder = _RunAdder(index, asked, skips_held=False)
+    adder.add(runs[0], index.warn)
+    return adder.sweep.added[0]
 
 
-def add(
-    index: Index,
-    run_dir: StrPath,
-    *,
-    id: str,
-    title: str,
-    corpus_manifest: StrPath,
-    corpus: StrPath,
-    summary: str = "",
-    notices: Sequence[str] = (),
-    tags: Sequence[str] = (),
-    mode: str | None = None,
-    cycles: int | None = None,
-    window_size: int = DEFAULT_WINDOW,
-    decision_model_price: str | None = None,
-    optimizer_price: str | None = None,
-    prices: StrPath | None = None,
-    engine_commit: str | None = None,
-    replicate_of: str | None = None,
-    replace: bool = False,
-) -> Document:
-    """Record a run directory as a draft, and return its recording.json."""
-    from cyclotron_catalog.ingest.adding import add_draft
-    from cyclotron_catalog.ingest.runs.recorded import RunRequest, run_files
-    from cyclotron_catalog.store.revise import description
+def add_runs(index: Index, *paths: StrPath, **options: Any) -> Sweep:
+    """Record each run that is new to the catalog. One that is refused does not stop the rest.
 
-    request = RunRequest(
-        run_dir=Path(absolute(run_dir)),
-        corpus_manifest=Path(absolute(corpus_manifest)),
-        corpus=Path(absolute(corpus)),
-        mode=mode,
-        cycles=cycles,
-        window_size=window_size,
-        decision_model_price=decision_model_price,
-        optimizer_price=optimizer_price,
-        prices=Path(absolute(prices)) if prices else None,
-        engine_commit=engine_commit,
-        replicate_of=replicate_of,
-    )
-    described = {"id": id} | description(title, summary, notices, tags)
-    return add_draft(index, described, replace, lambda: run_files(described, request, index.warn))
+    Each is stored as soon as it is read, so an interrupted sweep goes on where it stopped. What
+    would stop every run, such as a missing corpus or a full disk, is raised.
+    """
+    asked = AddOptions(**options)
+    runs = _find_runs(paths, asked)
+    if asked.id is not None and len(runs) > 1:
+        raise InputError(f"`id=` names one recording, but there are {len(runs)} runs; leave it out")
+    adder = _RunAdder(index, asked, skips_held=asked.id is None and not asked.replace)
+    warned: defaultdict[str, list[str]] = defaultdict(list)
+    try:
+        for done, run in enumerate(runs):
+            index.progress("adding", done, len(runs))
+            warnings: list[str] = []
+            try:
+                id = adder.add(run, warnings.append)
+            except (InputError, NotFoundError, RefusedError) as error:
+                adder.sweep.failed[str(run)] = str(error)
+                continue
+            for warning in warnings:
+                warned[warning].append(id)
+        index.progress("adding", len(runs), len(runs))
+    finally:
+        for warning, ids in warned.items():
+            index.warn(f"{', '.join(ids)}: {warning}" if len(runs) > 1 else warning)
+    return adder.sweep
 
 
-def upgrade(index: Index, id: str, *, run_dir: StrPath | None = None) -> bool:
-    from cyclotron_catalog.ingest.runs import upgrade as upgrading
+def _find_runs(paths: Sequence[StrPath], options: AddOptions) -> list[RunPath]:
+    """Each run once. A shell's `*` also matches cards and the corpus, which are passed over."""
+    named_files = [options.corpus, options.corpus_manifest, options.prices]
+    not_runs = {absolute(file) for file in named_files if file}
+    runs = []
+    for path in map(absolute, paths):
+        if path not in not_runs and not CARD.fullmatch(path):
+            with _reading():
+                runs += runs_at(Path(path))
+    if not runs:
+        raise InputError("no run was given; name a run's directory, or a folder of runs")
+    return list(dict.fromkeys(runs))
 
-    def work(session: "Session") -> bool:
-        folder = Folder(Snapshot(index.root), id)
-        run = Path(absolute(run_dir)) if run_dir else None
-        return session.commit(upgrading.upgrade(folder, run, index.warn))
 
-    return index.write(f"upgrade {id}", index.recordings(id), work)
+@contextmanager
+def _reading() -> Iterator[None]:
+    """Blame a file that cannot be read on its run, and not on the catalog."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
+
+
+class _RunAdder:
+    """Adds runs under one set of options. With `skips_held`, a run that is held is no error."""
+
+    def __init__(self, index: Index, options: AddOptions, *, skips_held: bool) -> None:
+        if options.id is not None:
+            valid_id(options.id)
+            if not options.replace:
+                require_free(index, options.id)
+        self.sweep = Sweep([], {}, {})
+        self._index = index
+        self._inputs = SharedInputs(options)
+        self._replace = options.replace
+        self._skips_held = skips_held
+        self._taken: dict[str, RunPath] = {}
+
+    def add(self, path: RunPath, warn: Callable[[str], None]) -> str:
+        """Add or skip the run, and return the id of its recording."""
+        warnings: list[str] = []
+        with _reading():
+            run = RunReader(path, self._inputs, warnings.append)
+            if self._taken.setdefault(run.id, path) != path:
+                raise RefusedError(
+                    f"its id, {run.id}, is also that of {self._taken[run.id]}; "
+                    "add it alone, with `id=`"
+                )
+            held = self._recording(run.id) if self._skips_held else None
+            if held and _is_untouched_since(held, run):
+                return self._skip(path, run.id)
+            if not held and not self._replace:
+                require_free(self._index, run.id)
+            files = run.files()
+        new = view(parse_object(files[f"{run.id}/{RECORDING}"]))
+        if held and _is_same_run(held, new):
+            return self._skip(path, run.id)
+        twins = [id for id in self._ids_by_run_key[_source(new).run_key] if id != run.id]
+        if self._skips_held and (renamed := self._first_made_from(path, twins)):
+            return self._skip(path, renamed)
+        self.sweep.added.extend(add_drafts(self._index, {run.id: files}, self._replace))
+        self._ids_by_run_key[_source(new).run_key] = [*twins, run.id]
+        if twins:
+            warnings.append(f"the catalog already holds this run, as {', '.join(twins)}")
+        for warning in warnings:
+            warn(warning)
+        return run.id
+
+    def _skip(self, path: RunPath, id: str) -> str:
+        self.sweep.skipped[str(path)] = id
+        return id
+
+    def _first_made_from(self, path: RunPath, ids: Sequence[str]) -> str | None:
+        for id in ids:
+            recording = self._recording(id)
+            if recording and _source(recording).run_dir == str(path.run_dir):
+                return id
+        return None
+
+    def _recording(self, id: str) -> Recording | None:
+        try:
+            return Folder(Snapshot(self._index.root), id).recording
+        except (InputError, NotFoundError):
+            return None
+
+    @cached_property
+    def _ids_by_run_key(self) -> defaultdict[str | None, list[str]]:
+        try:
+            return self._index.read(DOCUMENTS, ids_by_run_key)
+        except NotFoundError:  # the first draft will start the catalog
+            return defaultdict(list)
+
+
+def _source(recording: Recording) -> Source:
+    return recording.source or Source()
+
+
+def _is_same_run(held: Recording, new: Recording) -> bool:
+    """An older recording has no run key, and then its predictions alone must tell."""
+    same_key = _source(held).run_key in (None, _source(new).run_key)
+    return same_key and held.predictions_sha256 == new.predictions_sha256
+
+
+def _is_untouched_since(held: Recording, run: RunReader) -> bool:
+    """Whether the recording was made from these very files, which then need no reading."""
+    source = _source(held)
+    if source.run_dir != str(run.path.run_dir) or not same_mode(held.review.policy or "", run.mode):
+        return False
+    try:
+        added_at = datetime.fromisoformat(source.added_at or "").timestamp()
+    except ValueError:
+        return False
+    folder = run.path.run_dir / run.mode
+    return all(os.stat(path).st_ctime < added_at for path in (folder, *folder.iterdir()))

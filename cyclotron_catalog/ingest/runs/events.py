@@ -1,8 +1,5 @@
-"""A run's event log, read once and never written: it may belong to a live process."""
+"""Sorting the events of a log into the engine's attempts at a cycle."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -11,14 +8,37 @@ from msgspec import Meta, Struct, field
 
 from cyclotron_catalog.domain.encoding import parsing
 from cyclotron_catalog.domain.fixture import Probabilities
-from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.ingest.runs.prices import Call
-from cyclotron_catalog.ingest.text import engine_json
+from cyclotron_catalog.ingest.runs.log_file import payloads
+from cyclotron_catalog.ingest.runs.prices import ModelCall
+from cyclotron_catalog.ingest.runs.results import (
+    NotAnObject,
+    RunningMetrics,
+    StepOutcome,
+    StepResult,
+)
+from cyclotron_catalog.ingest.text import engine_json, whole_characters
 
-_Tokens = Annotated[int, Meta(ge=0, le=2**53)] | None
+_Tokens = Annotated[float, Meta(ge=0, le=2**53, multiple_of=1)] | None
+"""A count, which the engine may write as 900.0."""
 
 
-class Provenance(Struct, omit_defaults=True):
+class _TokenDetails(Struct):
+    cached_tokens: _Tokens = None
+
+
+class _TokenUsage(Struct):
+    prompt_tokens: _Tokens = None
+    input_tokens: _Tokens = None
+    completion_tokens: _Tokens = None
+    output_tokens: _Tokens = None
+    prompt_tokens_details: _TokenDetails | None = None
+
+
+class _Billed(Struct):
+    usage: _TokenUsage | None = None
+
+
+class _Provenance(Struct, omit_defaults=True):
     fit_on: Any = None
     method: Any = None
     selection_reason: Any = None
@@ -32,118 +52,158 @@ class PredictionEvent(Struct):
     decision_model_probabilities: Probabilities | None = None
     uncalibrated_probabilities: Probabilities | None = None
     calibration_temperature: int | float | None = None
-    calibration_provenance: Provenance | None = None
+    calibration_provenance: _Provenance | None = None
     fitted_head: Any = None
     version: Any = None
 
 
-class _Event(Struct):
-    kind: Any = None
-    created_at: Any = None
-    cycle_number: int | None = None
-    step_stage: Any = None
-    action: Any = None
-
-
 class _Feedback(Struct):
+    final_answer_value: str | None = None
+    selection_propensity: int | float | None = None
     edit_comment_value: str | None = None
 
 
-class _FeedbackEvent(Struct):
+class FeedbackEvent(Struct):
     feedback: _Feedback = field(default_factory=_Feedback)
+    assignment: str | None = None
 
 
-class _TokenDetails(Struct):
-    cached_tokens: _Tokens = None
+class _ClassifierConfig(Struct):
+    rubric: str | None = None
 
 
-class _Usage(Struct):
-    prompt_tokens: _Tokens = None
-    input_tokens: _Tokens = None
-    completion_tokens: _Tokens = None
-    output_tokens: _Tokens = None
-    prompt_tokens_details: _TokenDetails | None = None
+class _ClassifierSnapshot(Struct):
+    config: _ClassifierConfig | None = None
 
 
-class _Response(Struct):
-    usage: _Usage | None = None
+class _Activation(Struct):
+    classifier_snapshot: _ClassifierSnapshot | None = None
+
+
+class _Envelope(Struct):
+    """What any event may have. `metrics` is here since it is most of a log, and so is read once."""
+
+    kind: Any = None
+    created_at: Any = None
+    cycle_id: str | int | None = None
+    cycle_number: int | None = None
+    step_stage: Any = None
+    action: Any = None
+    metrics: RunningMetrics | NotAnObject = None
+
+
+class CycleAttempt(Struct):
+    """The events under one cycle id. A story whose attempt fails is decided again under another."""
+
+    cycle_id: str | None = None
+    started: datetime | None = None
+    ended: datetime | None = None
+    completed: bool = False
+    prediction: PredictionEvent | None = None
+    feedback: FeedbackEvent | None = None
+    metrics: RunningMetrics | None = None
+    steps: list[StepResult] = []
+    rubrics: list[str | None] = []
+    """The text of each rubric that it activated, or None where the log leaves that out."""
+    decision_calls: list[ModelCall] = []
+    optimizer_calls: list[ModelCall] = []
+    cached_answers: int = 0
+    """How many of the answers that its prediction rests on came from a cache."""
+    own_request: ModelCall | None = None
+    """The tokens of the story's own request, where its answer came from a cache."""
 
 
 class EventLog(NamedTuple):
-    """What the fixture needs of the events. Each mapping is by cycle number."""
+    """The attempts in the order they were made, and the events that belong to none."""
 
-    predictions: dict[int, PredictionEvent]
-    rationales: dict[int, str | None]
-    started: dict[int, datetime]
-    completed: dict[int, datetime]
-    rubric_cycles: list[int]
-    decision_calls: list[Call]
-    optimizer_calls: list[Call]
-
-    def seconds(self, first: int, last: int) -> float | None:
-        starts = [self.started[n] for n in range(first, last + 1) if n in self.started]
-        ends = [self.completed[n] for n in range(first, last + 1) if n in self.completed]
-        return round((ends[-1] - starts[0]).total_seconds(), 3) if starts and ends else None
+    attempts: list[CycleAttempt]
+    outside: CycleAttempt
 
 
-def read_events(path: Path) -> EventLog:
-    log = EventLog({}, {}, {}, {}, [], [], [])
-    for row_id, payload in _payloads(path):
+def read_events(path: Path, starting_rubric: str) -> EventLog:
+    """Read the log in one pass."""
+    reader = _LogReader(starting_rubric)
+    for row_id, payload in payloads(path):
         with parsing(f"{path}, event {row_id}"):
-            _take(log, payload)
-    return log
+            reader.take(payload)
+    return EventLog(list(reader.attempts.values()), reader.outside)
 
 
-def _take(log: EventLog, payload: bytes) -> None:
-    event = engine_json(payload, _Event)
-    match event.kind, event.cycle_number:
-        case "decision-response", cycle:
-            log.decision_calls.append(_call(cycle, payload))
-        case "optimizer-response", cycle:
-            log.optimizer_calls.append(_call(cycle, payload))
-        case "prediction", int(cycle):
-            log.predictions[cycle] = engine_json(payload, PredictionEvent)
-        case "human-feedback", int(cycle) if event.action == "submitted":
-            log.rationales[cycle] = engine_json(payload, _FeedbackEvent).feedback.edit_comment_value
-        case "cycle-started", int(cycle):
-            log.started.setdefault(cycle, _moment(event))
-        case "cycle-completed", int(cycle):
-            log.completed[cycle] = _moment(event)
-        case "classifier-activated", int(cycle) if event.step_stage != "classifier":
-            log.rubric_cycles.append(cycle)
+class _LogReader:
+    def __init__(self, starting_rubric: str) -> None:
+        self.attempts: dict[str | int, CycleAttempt] = {}
+        self.outside = CycleAttempt()
+        self._by_number: dict[int | None, CycleAttempt] = {}
+        self._rubric = starting_rubric
+
+    def take(self, payload: bytes) -> None:
+        event = engine_json(payload, _Envelope)
+        attempt = self._attempt_of(event)
+        match event.kind:
+            case "cycle-started":
+                attempt.started = attempt.started or _moment(event)
+            case "decision-response":
+                attempt.decision_calls.append(_call(payload))
+            case "optimizer-response":
+                attempt.optimizer_calls.append(_call(payload))
+            case "features-cached" if attempt.prediction is None:
+                attempt.cached_answers += 1
+            case "prediction" if attempt is not self.outside:
+                attempt.prediction = engine_json(payload, PredictionEvent)
+                if attempt.cached_answers:
+                    attempt.own_request = _call(payload)
+            case "human-feedback" if event.action == "submitted" and attempt is not self.outside:
+                attempt.feedback = engine_json(payload, FeedbackEvent)
+            case "step-completed" if attempt is not self.outside:
+                if result := engine_json(payload, StepOutcome).result:
+                    attempt.steps.append(result)
+            case "classifier-activated" if event.step_stage != "classifier":
+                self._activate(attempt, payload)
+            case "cycle-metrics" if isinstance(event.metrics, RunningMetrics):
+                attempt.metrics = event.metrics
+            case "cycle-completed" | "cycle-failed":
+                attempt.ended = _moment(event)
+                attempt.completed = event.kind == "cycle-completed"
+
+    def _attempt_of(self, event: _Envelope) -> CycleAttempt:
+        """An event that has only a number belongs to the latest attempt with that number."""
+        number = event.cycle_number
+        cycle_id = None if event.cycle_id is None else str(event.cycle_id)
+        key = cycle_id or number
+        if key is None:
+            return self.outside
+        if cycle_id is None and number in self._by_number:
+            return self._by_number[number]
+        if key not in self.attempts:
+            self.attempts[key] = CycleAttempt(cycle_id)
+            self._by_number[number] = self.attempts[key]
+        return self.attempts[key]
+
+    def _activate(self, attempt: CycleAttempt, payload: bytes) -> None:
+        """Note a new rubric. An activation that leaves the text as it was brings none."""
+        snapshot = engine_json(payload, _Activation).classifier_snapshot
+        text = snapshot.config.rubric if snapshot and snapshot.config else None
+        if text is None:
+            attempt.rubrics.append(None)
+        elif text.strip() != self._rubric.strip():
+            self._rubric = text
+            attempt.rubrics.append(whole_characters(text))
 
 
-def _moment(event: _Event) -> datetime:
+def _moment(event: _Envelope) -> datetime:
     moment = datetime.fromisoformat(str(event.created_at))
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _call(cycle: int | None, payload: bytes) -> Call:
-    usage = engine_json(payload, _Response).usage or _Usage()
-    call = Call(
-        cycle=cycle,
-        input=usage.prompt_tokens or usage.input_tokens or 0,
-        cached=(usage.prompt_tokens_details or _TokenDetails()).cached_tokens or 0,
-        output=usage.completion_tokens or usage.output_tokens or 0,
-        reported=usage != _Usage(),
+def _call(payload: bytes) -> ModelCall:
+    usage = engine_json(payload, _Billed).usage or _TokenUsage()
+    details = usage.prompt_tokens_details or _TokenDetails()
+    call = ModelCall(
+        input=int(usage.prompt_tokens or usage.input_tokens or 0),
+        cached=int(details.cached_tokens or 0),
+        output=int(usage.completion_tokens or usage.output_tokens or 0),
+        reported=usage != _TokenUsage(),
     )
     if call.cached > call.input:
         raise ValueError(f"it has {call.cached} cached tokens, of only {call.input} input tokens")
     return call
-
-
-def _payloads(path: Path) -> Iterator[tuple[int, bytes]]:
-    """`immutable` leaves no files behind and works in a read-only folder, but is right only without a journal."""
-    if not path.is_file():
-        raise InputError(f"the event log {path} does not exist")
-    live = any(Path(f"{path.resolve()}{suffix}").exists() for suffix in ("-wal", "-journal"))
-    uri = f"{path.resolve().as_uri()}?{'mode=ro' if live else 'immutable=1'}"
-    try:
-        with closing(sqlite3.connect(uri, uri=True)) as db:
-            # A blob is copied once, and locks the log for one event only: a long read lock has killed a live run.
-            for (row_id,) in db.execute("SELECT id FROM runtime_events ORDER BY id").fetchall():
-                with db.blobopen("runtime_events", "payload", row_id, readonly=True) as blob:
-                    payload = blob.read()
-                yield row_id, payload
-    except sqlite3.Error as error:
-        raise InputError(f"cannot read the event log {path}: {error}") from None

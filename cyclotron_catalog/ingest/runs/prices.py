@@ -9,9 +9,9 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
+from cyclotron_catalog.domain.deployments import FOUNDRY_MODEL
 from cyclotron_catalog.domain.encoding import parsing
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.domain.privacy import FOUNDRY_MODEL, redact
 from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.ingest.text import decode
 from cyclotron_catalog.store.files import MIB, read_input
@@ -19,18 +19,24 @@ from cyclotron_catalog.store.files import MIB, read_input
 Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 
 
-class Call(NamedTuple):
+class ModelCall(NamedTuple):
     """One model call's tokens. `cached` is a part of `input`."""
 
-    cycle: int | None
     input: int
     cached: int
     output: int
     reported: bool
+    """Whether the provider gave any count."""
+    seeded: bool = False
+    """Whether an earlier run's cache had the answer, so that the call was never made."""
 
 
 class Price(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A request of more than `above_input_tokens` is billed whole at the `above_` rates; the cached rate stays."""
+    """A model's rates.
+
+    A request of more than `above_input_tokens` is billed whole at the `above_` rates, and the
+    cached rate stays.
+    """
 
     input: Dollars
     output: Dollars
@@ -57,61 +63,63 @@ PRICES = {
     "kev": Price(0.0, 0.0, source="It runs locally."),
 }
 _PROVIDER_MODELS = {"jev": "jev", "kev": "kev", "foundry": FOUNDRY_MODEL}
+_PER_MILLION = "_usd_per_mtok"
 
 
 class Tariff(NamedTuple):
-    """The price at which one role is billed. `guessed` is true when the default stands in for an unknown model."""
+    """The price at which one model of a run is billed."""
 
     model: str
     price: Price
     guessed: bool = False
+    """Whether the default stands in for an unknown model."""
 
     def described(self) -> Document:
-        fields = {
-            key: value
-            for key, value in msgspec.structs.asdict(self.price).items()
-            if value is not None
-        }
-        named = {
-            f"{key}_usd_per_mtok" if key.endswith("put") else key: value
-            for key, value in fields.items()
-        }
-        return {"model": self.model} | named
+        """The tariff as the fixture states it."""
+        description = {"model": self.model}
+        for key, value in msgspec.structs.asdict(self.price).items():
+            if value is not None:
+                description[key + _PER_MILLION if key.endswith("put") else key] = value
+        return description
 
-    def without(self, secrets: dict[str, str]) -> "Tariff":
-        """A user's price may be listed under a private deployment's name, which the table holds in lower case."""
-        secrets = secrets | {name.lower(): stand_in for name, stand_in in secrets.items()}
-        price = msgspec.structs.replace(self.price, source=redact(self.price.source, secrets))
-        return self._replace(model=redact(self.model, secrets), price=price)
+    @classmethod
+    def from_description(cls, description: Document) -> "Tariff":
+        """The tariff that a fixture states."""
+        fields = {key.removesuffix(_PER_MILLION): value for key, value in description.items()}
+        rates = {key: fields[key] for key in Price.__struct_fields__ if key in fields}
+        return cls(description["model"], msgspec.convert(rates, Price))
 
-    def usage(self, calls: Sequence[Call]) -> Document:
-        price = self.price
-        above = [
-            c
-            for c in calls
-            if price.above_input_tokens is not None and c.input > price.above_input_tokens
-        ]
+    def usage(self, calls: Sequence[ModelCall]) -> Document:
+        """The fixture's block of these calls' tokens and dollars."""
         usage = _tokens(calls)
-        if price.above_input_tokens is not None:
-            usage |= {f"tier_{key}": count for key, count in _tokens(above).items()}
-        below = [
-            c
-            for c in calls
-            if price.above_input_tokens is None or c.input <= price.above_input_tokens
-        ]
-        micro_usd = [
-            *self._charges(below, price.input, price.output),
-            *self._charges(above, price.above_input or 0.0, price.above_output or 0.0),
-        ]
-        return usage | {"usd": round(math.fsum(micro_usd) / 1e6, 6)}
+        if self.price.above_input_tokens is not None:
+            above = _tokens([call for call in calls if self._is_above(call)])
+            usage |= {f"tier_{key}": count for key, count in above.items()}
+        return usage | {"usd": round(self.usd(calls), 6)}
 
-    def _charges(self, calls: Sequence[Call], input_rate: float, output_rate: float) -> list[float]:
+    def usd(self, calls: Sequence[ModelCall]) -> float:
+        """What these calls cost, unrounded."""
+        price = self.price
+        below = [call for call in calls if not self._is_above(call)]
+        above = [call for call in calls if self._is_above(call)]
+        micro_usd = self._charges(below, price.input, price.output)
+        if above:
+            micro_usd += self._charges(above, price.above_input or 0.0, price.above_output or 0.0)
+        return math.fsum(micro_usd) / 1e6
+
+    def _is_above(self, call: ModelCall) -> bool:
+        tier = self.price.above_input_tokens
+        return tier is not None and call.input > tier
+
+    def _charges(
+        self, calls: Sequence[ModelCall], input_rate: float, output_rate: float
+    ) -> list[float]:
         _, all_input, cached, output = _tokens(calls).values()
         cached_rate = input_rate if self.price.cached_input is None else self.price.cached_input
         return [(all_input - cached) * input_rate, cached * cached_rate, output * output_rate]
 
 
-def _tokens(calls: Sequence[Call]) -> Document:
+def _tokens(calls: Sequence[ModelCall]) -> Document:
     return {
         "requests": len(calls),
         "input_tokens": sum(call.input for call in calls),
@@ -123,31 +131,36 @@ def _tokens(calls: Sequence[Call]) -> Document:
 def tariff(
     own: dict[str, Price], stated: str | None, model: str | None, provider: str | None = None
 ) -> Tariff:
-    """The price `stated` by a flag; else the model's in the user's `own` table, the provider's, or the model's."""
+    """The tariff of a model.
+
+    It is the first of these: the `stated` model's price, the model's among the user's `own`, the
+    provider's, the model's in the table, and the default.
+    """
     prices = PRICES | own
     if stated:
-        if not (name := _listed(stated, prices)):
-            hint = suggestion(
-                stated, prices, f"choose from {', '.join(prices)}, or add it with --prices"
-            )
+        name = _listed(stated, prices)
+        if name is None:
+            choices = f"choose from {', '.join(prices)}, or add it with `prices=`"
+            hint = suggestion(stated, prices, choices)
             raise InputError(f"no price is known for {stated!r}{hint}")
     else:
         name = _listed(model, own) or _PROVIDER_MODELS.get(provider or "") or _listed(model, prices)
-    return (
-        Tariff(name, prices[name])
-        if name
-        else Tariff(DEFAULT_MODEL, prices[DEFAULT_MODEL], guessed=True)
-    )
+    if name is None:
+        return Tariff(DEFAULT_MODEL, prices[DEFAULT_MODEL], guessed=True)
+    return Tariff(name, prices[name])
 
 
 def _listed(model: str | None, prices: dict[str, Price]) -> str | None:
+    """The name under which a model is listed, which may lack the date that ends its own."""
     dated = (model or "").strip().lower()
-    return next(
-        (name for name in (dated, re.sub(r"-\d{4}-\d\d-\d\d$", "", dated)) if name in prices), None
-    )
+    for name in (dated, re.sub(r"-\d{4}-\d\d-\d\d$", "", dated)):
+        if name in prices:
+            return name
+    return None
 
 
 def read_prices(path: Path) -> dict[str, Price]:
+    """A user's own prices, by the model's name in lower case."""
     text = decode(read_input(path, MIB), path)
     with parsing(str(path)):
         tables = dict(_models(tomllib.loads(text)))
@@ -156,10 +169,8 @@ def read_prices(path: Path) -> dict[str, Price]:
     prices = {}
     for name, table in tables.items():
         with parsing(f"the price of {name} in {path}"):
-            model, fields = (
-                name.strip().lower(),
-                {key.lower(): value for key, value in table.items()},
-            )
+            model = name.strip().lower()
+            fields = {key.lower(): value for key, value in table.items()}
             if model in prices or len(fields) < len(table):
                 raise ValueError("it is given twice, as capitals make no difference")
             prices[model] = msgspec.convert(fields, Price, strict=False)
@@ -167,7 +178,7 @@ def read_prices(path: Path) -> dict[str, Price]:
 
 
 def _models(table: dict[str, Any], name: str = "") -> Iterator[tuple[str, Document]]:
-    """TOML reads an unquoted [gpt-4.1] as a table within a table, so the name is put together again."""
+    """Each model's name and table. TOML reads an unquoted [gpt-4.1] as a table within a table."""
     if fields := {key: value for key, value in table.items() if not isinstance(value, dict)}:
         if not name:
             raise ValueError(f"{next(iter(fields))} stands outside any [model-name] table")
