@@ -1,11 +1,11 @@
 """Putting new drafts into the catalog, whatever they are made from."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from cyclotron_catalog.domain.encoding import parse_object
-from cyclotron_catalog.domain.names import RECORDING, RECORDING_FILES, Document, valid_id
+from cyclotron_catalog.domain.names import RECORDING, RECORDING_FILES, Document
 from cyclotron_catalog.errors import RefusedError
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
@@ -57,12 +57,3 @@ def add_drafts(
     scope = Scope(documents_of=list(files_by_id))
     index.write(f"add {', '.join(files_by_id):.200}", scope, work, create=True)
     return documents
-
-
-def add_draft(
-    index: Index, described: Document, replace: bool, build: Callable[[], Mapping[str, bytes]]
-) -> Document:
-    id = valid_id(described["id"])
-    with index.explained():
-        files = build()
-    return add_drafts(index, {id: files}, replace)[0]

@@ -10,12 +10,7 @@ from itertools import chain, islice
 import msgspec
 
 from cyclotron_catalog.domain import encoding
-from cyclotron_catalog.domain.fixture import (
-    Prediction,
-    derive_predictions,
-    encode_predictions,
-    parse_fixture,
-)
+from cyclotron_catalog.domain.fixture import Prediction, encode_predictions
 from cyclotron_catalog.domain.names import (
     FIXTURE,
     MAX_ID_LENGTH,
@@ -28,7 +23,6 @@ from cyclotron_catalog.domain.recording import SCHEMA, view
 from cyclotron_catalog.domain.results import count_results
 from cyclotron_catalog.domain.stories import PrivateRow, Story
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.ingest.scores import with_revealed_figures
 from cyclotron_catalog.store.files import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MIB
 
 _BATCH = 500
@@ -44,8 +38,6 @@ def draft_files(
     This completes `document` with the results, the pins and `source.added_at`. Whatever it has
     under `results` and `source.private` is kept. Only a run has a fixture.
     """
-    if isinstance(stories, dict):
-        return _from_fixture(document, stories)
     predictions = io.BytesIO()
     private = io.BytesIO()
     # A run's predictions keep the original script's bytes, which only `json` writes.
@@ -150,33 +142,3 @@ def review(policy: str | None, reviewed: int, total: int) -> Document:
         "stories_reviewed": reviewed,
         "stories_total": total,
     }
-
-
-def _from_fixture(document: Document, fixture: Document) -> dict[str, bytes]:
-    """Derive the predictions from the fixture, pin both, and complete `document` as a draft made today."""
-    fixture_bytes = encoding.compact(fixture)
-    with encoding.parsing("the new fixture"):
-        predictions = derive_predictions(parse_fixture(fixture_bytes))
-    predictions_bytes = encode_predictions(predictions)
-    document = document | {
-        "schema": SCHEMA,
-        "status": "draft",
-        "featured": False,
-        "created": date.today().isoformat(),
-        "fixture": FIXTURE,
-        "fixture_sha256": encoding.sha256(fixture_bytes),
-        "predictions_sha256": encoding.sha256(predictions_bytes),
-    }
-    document["results"] = with_revealed_figures(
-        document["results"], predictions, view(document).setup.positive_label
-    )
-    files = {
-        FIXTURE: fixture_bytes,
-        PREDICTIONS: predictions_bytes,
-        RECORDING: encoding.pretty(document),
-    }
-    if len(files[RECORDING]) > MAX_DOCUMENT_BYTES or max(map(len, files.values())) > MAX_FILE_BYTES:
-        raise InputError(
-            "the recording would pass the limit on file size; give a larger --window-size, or fewer rows"
-        )
-    return {f"{document['id']}/{name}": data for name, data in files.items()}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cyclotron_catalog.domain.encoding import parse_object
 from cyclotron_catalog.domain.names import RECORDING, Document, valid_id
@@ -18,10 +18,22 @@ from cyclotron_catalog.index.freshness import DOCUMENTS
 from cyclotron_catalog.index.run_keys import ids_by_run_key
 from cyclotron_catalog.ingest.adding import add_drafts, require_free
 from cyclotron_catalog.ingest.runs.directory import CARD, RunPath, runs_at, same_mode
-from cyclotron_catalog.ingest.runs.options import AddOptions, Sweep
+from cyclotron_catalog.ingest.runs.options import AddOptions
 from cyclotron_catalog.ingest.runs.recorded import RunReader, SharedInputs
+from cyclotron_catalog.ingest.runs.upgrading import upgrade as upgrade
 from cyclotron_catalog.store.files import Snapshot, StrPath, absolute
 from cyclotron_catalog.store.folder import Folder
+
+
+class Sweep(NamedTuple):
+    """What became of each run that was given."""
+
+    added: list[Document]
+    """The recording.json of each new draft."""
+    skipped: dict[str, str]
+    """The runs that the catalog already held, by path, each with its recording's id."""
+    failed: dict[str, str]
+    """The runs that could not be added, by path, each with the reason."""
 
 
 def add(index: Index, run_dir: StrPath, **options: Any) -> Document:

@@ -1,9 +1,9 @@
-"""The options of `add` and `upgrade`, and what a sweep returns."""
+"""The options of `add` and `upgrade`."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from cyclotron_catalog.domain.names import DEFAULT_WINDOW, Document
+from cyclotron_catalog.domain.names import DEFAULT_WINDOW
 from cyclotron_catalog.store.files import StrPath
 
 
@@ -39,14 +39,3 @@ class UpgradeOptions(NamedTuple):
     keep_columns: Sequence[str] = ()
     on_done: Callable[[str, bool], None] | None = None
     """Called with each recording's id, and whether its files changed."""
-
-
-class Sweep(NamedTuple):
-    """What became of each run that was given."""
-
-    added: list[Document]
-    """The recording.json of each new draft."""
-    skipped: dict[str, str]
-    """The runs that the catalog already held, by path, each with its recording's id."""
-    failed: dict[str, str]
-    """The runs that could not be added, by path, each with the reason."""

@@ -154,7 +154,9 @@ class RunReader:
                 f"hash, the details of the review policy, {unknown}"
             )
         elif first_result > 1:
-            self._warn(f"the run was resumed at cycle {first_result}; unknown before it are {unknown}")
+            self._warn(
+                f"the run was resumed at cycle {first_result}; unknown before it are {unknown}"
+            )
         corpus = self._inputs.corpus
         stories = [corpus.stories[cycle.story_id] for cycle in run.cycles]
         for column, effect in [("title", "the site shows none"), ("license", "`publish` refuses")]:
@@ -173,7 +175,7 @@ class RunReader:
         if privacy.without_deployment(described, deployment) != described:
             self._warn(f"the private deployment's name is recorded as {self._protocol.model}")
         revealed = sum(cycle.revealed for cycle in cycles)
-        document = described | {
+        document: Document = described | {
             "setup": self._setup() | {"review": review(policy, revealed, len(cycles))},
             "results": {"first_rubric_cycle": next((c.n for c in cycles if c.rubrics), None)},
             "cost": billing.cost([*cycles, run.outside], self._warn),

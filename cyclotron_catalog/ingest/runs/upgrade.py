@@ -60,7 +60,8 @@ class RecordingUpgrade:
         """The files to write, by path. `corpus` is the one with this recording's hash."""
         folder = self._folder
         files = {PREDICTIONS: encode_predictions(self._predictions)}
-        document = folder.document | {"predictions_sha256": sha256(files[PREDICTIONS])}
+        document = dict(folder.document)
+        document["predictions_sha256"] = sha256(files[PREDICTIONS])
         document["setup"] = self._setup()
         document["benchmark"] = self._benchmark(document["setup"])
         stories = self._stories(corpus)
@@ -205,7 +206,7 @@ class RecordingUpgrade:
 
     def _results(self, stories: list[Story], check_accuracy: bool) -> Document:
         """The stored results, with any figure over revealed stories that they lack."""
-        stored = self._folder.document.get("results", {})
+        stored: Document = self._folder.document.get("results", {})
         counted = count_results(self._folder.recording, stories)
         by_span = {(w["first_cycle"], w["last_cycle"]): w for w in counted["windows"]}
         windows = []
