@@ -113,7 +113,7 @@ def test_a_file_that_came_with_decisions_links_a_recording_that_is_added_later(e
 
 def test_a_verdict_is_chosen_while_only_selective_review_gives_it(half):
     def chosen():
-        return read_backlog(half.api._index, NAME).chosen
+        return read_backlog(half.api.index, NAME).chosen
 
     story, *others = revealed(half, "half")
     assert chosen() == {story, *others}
