@@ -96,7 +96,7 @@ class Catalog:
 
     def upgrade(self, *ids: str, **options: Any) -> bool:
         """Give older recordings what they lack, and say whether any file changed."""
-        from cyclotron_catalog.ingest.runs.adding import upgrade
+        from cyclotron_catalog.ingest.runs.upgrading import upgrade
 
         return upgrade(self.index, *ids, **options)
 

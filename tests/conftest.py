@@ -31,6 +31,7 @@ def two_drafts(empty_catalog, short_run):
     """A catalog of the drafts `a` and `b`, both made from the short run."""
     for id in "ab":
         empty_catalog.add(id, short_run, window_size=10)
+    empty_catalog.warnings.clear()  # the second was told that the catalog holds its run
     return empty_catalog
 
 

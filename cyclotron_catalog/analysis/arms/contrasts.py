@@ -42,6 +42,8 @@ class ArmTests:
             if p is not None:
                 words = conclusion(test.a, test.b, p, test.interval, corrected=True)
                 test = test._replace(p_holm=p, conclusion=words)
+            if test.is_clear:
+                test = test._replace(runs_needed=None, stories_needed=None)
             corrected.append(test)
         return corrected
 
@@ -74,12 +76,15 @@ class ArmTests:
         if gap is None:
             return contrast._replace(untested="the gap is the same in every run and on every story")
         spread = math.sqrt(((a.sd or 0) ** 2 + (b.sd or 0) ** 2) / 2)
+        needed = runs_needed(gap.difference, spread)
+        if needed:  # the formula is a lower bound, and as many as these have not settled it
+            needed = max(needed, min(len(a.values), len(b.values)) + 1)
         return contrast._replace(
             difference=gap.difference,
             interval=gap.interval(),
             p=gap.p,
             detectable=gap.detectable,
-            runs_needed=runs_needed(gap.difference, spread),
+            runs_needed=needed,
             stories_needed=gap.stories_needed,
             gate=None if margin is None else _gate(gap, margin, tests),
         )

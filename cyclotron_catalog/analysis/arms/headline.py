@@ -48,7 +48,7 @@ def of_a_leader(leader: Arm, tests: Sequence[Contrast], metric: str) -> str:
     )
     if closest.untested:
         return f"{opening}. There is no test against {closest.b}, as {closest.untested}."
-    return f"{opening}. Against {closest.b}, the gap is {_gap(closest)}. {_reach(closest)}"
+    return f"{opening} ({_gap_of(closest, closest.b, len(rivals))}). {_reach(closest)}"
 
 
 def of_a_baseline(baseline: Arm, tests: Sequence[Contrast], metric: str) -> str:
@@ -71,7 +71,7 @@ def of_a_gate(gate: str, tests: Sequence[Contrast], margin: float, metric: str) 
     subject = f"{_listed(names)} {_is(names)}"
     gap = f"{margin:g} points worse than {tests[0].b} in {metric}"
     worst = min(deciding, key=lambda test: test.difference)
-    evidence = f"({_gap(worst)})" if len(deciding) == 1 else f"({worst.a}: {_gap(worst)})"
+    evidence = f"({_gap_of(worst, worst.a, len(deciding))})"
     if gate == "pass":
         return f"Pass: {subject} at most {gap} {evidence}."
     if gate == "fail":
@@ -101,6 +101,11 @@ def _gap(test: Contrast) -> str:
         return gap
     p_name = "p" if test.p_holm == test.p else "corrected p"
     return f"{gap}, 95% interval {point_range(test.interval)}, {p_name} = {p_value(test.p_holm)}"
+
+
+def _gap_of(test: Contrast, name: str, arms_named: int) -> str:
+    """A test's gap, saying whose it is where the sentence names several arms."""
+    return _gap(test) if arms_named == 1 else f"{name}: {_gap(test)}"
 
 
 def _reach(test: Contrast) -> str:

@@ -20,7 +20,6 @@ from cyclotron_catalog.ingest.adding import add_drafts, require_free
 from cyclotron_catalog.ingest.runs.directory import CARD, RunPath, runs_at, same_mode
 from cyclotron_catalog.ingest.runs.options import AddOptions
 from cyclotron_catalog.ingest.runs.recorded import RunReader, SharedInputs
-from cyclotron_catalog.ingest.runs.upgrading import upgrade as upgrade
 from cyclotron_catalog.store.files import Snapshot, StrPath, absolute
 from cyclotron_catalog.store.folder import Folder
 
