@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cyclotron_catalog.domain.labels import doubtful, in_order, label_key
 from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.ingest.labels import MISSING_MARKS, DoubtfulLabelsError, joined, spellings
+from cyclotron_catalog.ingest.predictions.contents import MOST_SPELLINGS, ColumnContents
 from cyclotron_catalog.ingest.predictions.numbers import is_list
 from cyclotron_catalog.ingest.predictions.options import ReadingOptions, UnclearTableError, listed
 from cyclotron_catalog.ingest.tabular import Sheet
@@ -62,19 +63,20 @@ class Labelling(NamedTuple):
 
 
 def read_labels(
-    sheet: Sheet,
+    contents: ColumnContents,
     gold: str,
     answer: str | None,
     options: ReadingOptions,
     warn: Callable[[str], None],
 ) -> Labelling:
     """Read the gold column, and the predictions if the table has any."""
-    gold_counts = _counted(sheet, gold, options)
+    sheet = contents.sheet
+    gold_counts = _counted(contents, gold, options)
     marks = MISSING_MARKS.intersection(gold_counts)
     if marks and not options.keep_na:
         _require_marks_explained(sheet, gold, marks, options)
         gold_counts = Counter({cell: n for cell, n in gold_counts.items() if cell not in marks})
-    answer_counts = _counted(sheet, answer, options) if answer else Counter[str]()
+    answer_counts = _counted(contents, answer, options) if answer else Counter[str]()
     given = [cell for cell in answer_counts if cell not in MISSING_MARKS or cell in gold_counts]
     renamed = _relabelling(sheet, given, gold_counts, options)
     answer_cells = {cell: renamed.get(cell, cell) for cell in given}
@@ -95,9 +97,9 @@ def read_labels(
     return labelling
 
 
-def _counted(sheet: Sheet, column: str, options: ReadingOptions) -> Counter[str]:
-    counts = Counter(sheet.cells(column))
-    del counts[""]
+def _counted(contents: ColumnContents, column: str, options: ReadingOptions) -> Counter[str]:
+    sheet = contents.sheet
+    counts = contents.counts(column)
     heading = sheet.headings[column]
     if not options.exact_labels and (cell := next(filter(is_list, counts), None)):
         raise sheet.error(
@@ -105,7 +107,7 @@ def _counted(sheet: Sheet, column: str, options: ReadingOptions) -> Counter[str]
             f"{heading} is {cell!r:.60}, but a story has one label, not a list or an object; "
             "give each label a column, and import one at a time",
         )
-    if len(counts) > 4 * MAX_LABELS:
+    if len(counts) > MOST_SPELLINGS:
         raise _too_many(sheet)
     return counts
 

@@ -12,7 +12,9 @@ from cyclotron_catalog.ingest.predictions import headings
 from cyclotron_catalog.ingest.predictions.numbers import holds_lists, number
 from cyclotron_catalog.ingest.tabular import Sheet
 
-_ENOUGH_SPELLINGS = 2000
+MOST_SPELLINGS = 4000
+"""No column of labels has more different cells than this."""
+
 _AS_NUMBERS = {"true": "1", "false": "0"}
 
 
@@ -22,13 +24,21 @@ class ColumnContents:
     def __init__(self, sheet: Sheet, taken: set[str]) -> None:
         self.sheet = sheet
         self.free = [column for column in sheet.columns() if column not in taken]
+        self.counts = cache(self._counts)
         self.spellings = cache(self._spellings)
         self.labels = cache(self._labels)
 
+    def _counts(self, column: str) -> Counter[str]:
+        """The rows that have each cell. Counting stops once there are too many to be labels."""
+        counts: Counter[str] = Counter()
+        cells = self.sheet.cells(column)
+        while len(counts) <= MOST_SPELLINGS and (batch := list(islice(cells, MOST_SPELLINGS))):
+            counts.update(batch)
+            del counts[""]
+        return counts
+
     def _spellings(self, column: str) -> list[str]:
-        cells = dict.fromkeys(self.sheet.cells(column))
-        filled = (cell for cell in cells if cell and cell not in MISSING_MARKS)
-        return list(islice(filled, _ENOUGH_SPELLINGS))
+        return [cell for cell in self.counts(column) if cell not in MISSING_MARKS]
 
     def _labels(self, column: str) -> set[str]:
         return set(map(_coded, self.spellings(column)))

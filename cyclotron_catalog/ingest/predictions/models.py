@@ -129,7 +129,7 @@ class SheetReader:
         return self.contents.holds_scores(column, self.gold, whole_numbers=has_threshold)
 
     def _labelling(self, answer: str | None) -> Labelling:
-        labelling = read_labels(self.sheet, self.gold, answer, self.options, self.warn)
+        labelling = read_labels(self.contents, self.gold, answer, self.options, self.warn)
         aliases = {}
         for column in filter(None, [answer, self.gold]):
             for name, spelling in self.contents.twins(column).items():
