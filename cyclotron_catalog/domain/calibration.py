@@ -4,8 +4,9 @@ import math
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import compress, pairwise
-from operator import not_
+from operator import mul, not_
 from typing import NamedTuple
 
 from cyclotron_catalog.domain.metrics import mean, ratio
@@ -15,6 +16,7 @@ BINS = 10
 REVIEW_PERCENTS = (10, 15, 20, 25, 30)
 THRESHOLDS = (0.75, 0.8, 0.85, 0.9, 0.95)
 _EXACT_BIN_SIZE = 200
+_in_bin_widths = partial(mul, float(BINS))
 
 
 class Bin(NamedTuple):
@@ -162,7 +164,7 @@ class Confidences:
 
 def _binned(ordered: "array[float]") -> list["array[float]"]:
     """Cut ordered confidences into bins. A confidence of 1 belongs to the last."""
-    cuts = [bisect_left(ordered, i, key=lambda c: int(BINS * c)) for i in range(1, BINS)]
+    cuts = [bisect_left(ordered, float(i), key=_in_bin_widths) for i in range(1, BINS)]
     return [ordered[start:end] for start, end in pairwise([0, *cuts, len(ordered)])]
 
 
@@ -179,48 +181,3 @@ def _expected_gap(chances: Sequence[float]) -> float:
         masses = [same * (1 - p) + one_less * p for same, one_less in shifted]
     expected = math.fsum(chances)
     return math.fsum(mass * abs(count - expected) for count, mass in enumerate(masses))
-
-
-# The older form, until its callers have moved.
-
-
-class Answer(NamedTuple):
-    gold: str
-    label: str
-    confidence: float
-    probabilities: Mapping[str, float]
-
-    @property
-    def right(self) -> bool:
-        return self.gold == self.label
-
-
-def _confidences(answers: Sequence[Answer]) -> Confidences:
-    return Confidences([a.confidence for a in answers], [a.gold == a.label for a in answers])
-
-
-def brier(answers: Sequence[Answer], labels: Sequence[str]) -> float | None:
-    return mean_brier(story_brier(a.gold, a.probabilities, labels) for a in answers)
-
-
-def ece(answers: Sequence[Answer]) -> float | None:
-    return _confidences(answers).ece()
-
-
-def ece_if_calibrated(answers: Sequence[Answer]) -> float | None:
-    return _confidences(answers).ece_if_calibrated()
-
-
-def reliability(answers: Sequence[Answer]) -> list[Bin]:
-    return _confidences(answers).reliability()
-
-
-def least_confident(answers: Sequence[Answer]) -> list[LeastConfident]:
-    return _confidences(answers).least_confident()
-
-
-def auto_approve(answers: Sequence[Answer]) -> list[AutoApprove]:
-    from collections import namedtuple
-
-    row = namedtuple("row", AutoApprove._fields[:-1])  # type: ignore[misc]
-    return [row(*r[:-1]) for r in _confidences(answers).auto_approve()]  # type: ignore
