@@ -1,46 +1,35 @@
-"""`python -m benchmarks [PART ...]` prints the tables of docs/performance.md."""
+"""`python -m benchmarks [PART ...]` prints the tables from which docs/performance.md is drawn."""
 
 import argparse
 import compileall
 import os
 import platform
 import sqlite3
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cyclotron_catalog
-from benchmarks import commands, panel, peers, targets
-from benchmarks.catalogs import Bench
 from benchmarks.timing import FLOOR, process, race
 
-PARTS = ("peers", "targets", "panel", "commands")
-CATALOGS = ("50x280", "500x280", "5000x280", "50x2800")
+PARTS = (
+    *("peers", "targets", "adding", "importing", "analysing"),
+    *("indexing", "panel", "reviewing", "trials", "commands"),
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument(
-    "parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default"
-)
-parser.add_argument("--catalogs", nargs="+", default=CATALOGS, metavar="RECORDINGSxSTORIES")
-arguments = parser.parse_args()
-if unknown := set(arguments.parts) - set(PARTS):
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+parts = parser.parse_args().parts or PARTS
+if unknown := set(parts) - set(PARTS):
     parser.error(f"unknown part {unknown.pop()}")
 
-compileall.compile_dir(
-    Path(cyclotron_catalog.__file__).parent, quiet=1
-)  # as an installed package is
+compileall.compile_dir(Path(cyclotron_catalog.__file__).parent, quiet=1)  # as pip does
 (floor,) = race(process(*FLOOR))
 print(
-    f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {platform.system()} {platform.machine()}, "
-    f"{os.cpu_count()} cores. The floor took {floor.ms} ms and {floor.mib:.0f} MiB."
+    f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
+    f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores. "
+    f"The floor took {floor.ms} ms and {floor.mib:.0f} MiB."
 )
-with TemporaryDirectory() as folder:
-    scratch = Path(folder)
-    benches = [Bench(scratch, *map(int, size.split("x"))) for size in arguments.catalogs]
-    parts = {
-        "peers": peers.run,
-        "targets": lambda b: targets.run(b, scratch),
-        "panel": panel.run,
-        "commands": commands.run,
-    }
-    for part in arguments.parts or PARTS:
-        parts[part](benches)
+for part in parts:
+    with TemporaryDirectory() as scratch:
+        import_module(f"benchmarks.{part}").run(Path(scratch))

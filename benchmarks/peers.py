@@ -1,9 +1,9 @@
-"""One filtered search in this catalog, signac, MLflow and a plain script, on the same recordings."""
+"""One filtered search of the same recordings: here, in signac, in MLflow and by a plain script."""
 
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
 
@@ -18,7 +18,7 @@ PEER = (ENVIRONMENT / "bin" / "python", Path(__file__).with_name("peer.py"))
 
 
 def _install() -> str:
-    """Apart from the project, and with telemetry off. Returns the versions."""
+    """Install the peers apart from the project, with telemetry off, and give their versions."""
     os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
     if not (ENVIRONMENT / "bin" / "signac").exists():
         subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
@@ -27,17 +27,18 @@ def _install() -> str:
             check=True,
             stdout=sys.stderr,
         )
-    script = "from importlib.metadata import version as v; print('signac', v('signac'), 'and MLflow', v('mlflow'))"
-    return subprocess.check_output([PEER[0], "-c", script], text=True).strip()
+    script = "import signac, mlflow; print(signac.__version__, mlflow.__version__)"
+    signac, mlflow = subprocess.check_output([PEER[0], "-c", script], text=True).split()[-2:]
+    return f"signac {signac} and MLflow {mlflow}"
 
 
 def _rows(bench: Bench) -> Iterator[list[str]]:
     for peer in ("signac", "mlflow"):
-        (store := bench.folder / peer).mkdir()
+        store = bench.folder / peer
+        store.mkdir()
         subprocess.run(
             [*PEER, peer, "load", store, bench.path], check=True, capture_output=True, cwd=store
         )
-    bench.settle()
     searches = {status: len(plain.search(bench.path, status)) for status in ("published", "draft")}
     for how, measure in [("As a process", _processes), ("Inside one", _calls)]:
         for status, matches in searches.items():
@@ -75,14 +76,8 @@ def _calls(bench: Bench, status: str) -> list[Cost]:
     return [*race(call(search)), *peers, *race(call(lambda: plain.search(bench.path, status)))]
 
 
-def run(benches: Sequence[Bench]) -> None:
+def run(scratch: Path) -> None:
     title = f"A search by status and tag, beside {_install()}: ms (times ours)"
-    headings = [
-        "Matches",
-        "Ours",
-        "signac, documents",
-        "signac, cached state points",
-        "MLflow",
-        "Plain script",
-    ]
-    table(title, headings, (row for bench in benches if bench.size >= 500 for row in _rows(bench)))
+    peers = ["signac, documents", "signac, cached state points", "MLflow", "Plain script"]
+    rows = (row for size in (500, 5000) for row in _rows(Bench(scratch, size)))
+    table(title, ["Matches", "Ours", *peers], rows)

@@ -1,117 +1,58 @@
-"""The jobs that are judged against something other than the floor."""
+"""The everyday commands that have a target, each beside its yardstick."""
 
-import shutil
 import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.catalogs import Bench, write_backlog, write_predictions
-from benchmarks.timing import CLI, FLOOR, WRITE_FLOOR, Cost, process, race, table
-from cyclotron_catalog import Catalog
-from cyclotron_catalog.ingest.synthetic import write_run
+from benchmarks.catalogs import Bench
+from benchmarks.timing import CLI, FLOOR, WRITE_FLOOR, Probe, process, race, table
 
 PLAIN = (sys.executable, Path(__file__).with_name("plain.py"))
-_STORIES = 100_000
+_FILTERED = ("list", "--status", "published", "--tag", "wanted")
 
 
-def _row(job: str, yardstick: str, ours: Cost, theirs: Cost) -> list[str]:
-    ratios = f"{ours.seconds / theirs.seconds:.2f}", f"{ours.mib / theirs.mib:.2f}"
-    return [job, yardstick, ours.ms, theirs.ms, *ratios]
+def run(scratch: Path) -> None:
+    headings = ["Job", "Yardstick", "Ours, ms", "Yardstick, ms", "Ratio", "Target"]
+    table("Against a yardstick", headings, _rows(scratch))
 
 
-def _against_yardsticks(bench: Bench, scratch: Path) -> Iterator[list[str]]:
-    where = ("--catalog", bench.path)
-    run = write_run(scratch / "heavy", count=287, heavy=True)
-    mib = sum(path.stat().st_size for path in (run.run_dir / "all").iterdir()) / 2**20
-    add = CLI, "add", run.run_dir, "--id", "heavy", "--title", "Heavy", "--corpus", run.corpus
-    add += ("--corpus-manifest", run.corpus_manifest, *where)
-    ours = process(
-        *add, before=lambda: (shutil.rmtree(bench.path / "heavy", True), bench.api.list(limit=0))
-    )
-    costs = race(ours, process(*PLAIN, "parse-run", run.run_dir / "all"), budget_s=15)
-    shutil.rmtree(bench.path / "heavy")
-    yield _row(f"`add` of a {mib:.0f} MiB run", "parsing its results and events", *costs)
+def _rows(scratch: Path) -> Iterator[list[str]]:
+    bench = Bench(scratch, 500)
+    benchmark = bench.benchmark
+    difficulty = f"SELECT * FROM story_difficulty WHERE benchmark_id = '{benchmark}'"
+    for job, arguments, target in [
+        ("filtered `list`", _FILTERED, 1.4),
+        ("`compare` of two", ["compare", "r1", "r7"], 1.4),
+        ("`compare` of 50", ["compare", "--benchmark", benchmark], 5),
+        ("`replicates` of 10 arms of 5 runs", ["replicates", "--benchmark", benchmark], 3),
+        ("a simple `sql`", ["sql", "SELECT status, count(*) FROM recordings GROUP BY 1"], 1.6),
+        ("`sql` on `story_difficulty`", ["sql", difficulty], 2),
+    ]:
+        yield _row(f"{job}, at 500", "the floor", _on(bench, *arguments), process(*FLOOR), target)
 
-    costs = race(
-        process(CLI, "reindex", "--rebuild", *where),
-        process(*PLAIN, "parse-catalog", bench.path),
-        budget_s=20,
-    )
-    yield _row(f"`reindex --rebuild` of {bench.size}", "parsing all their files", *costs)
+    rebuilding = _on(bench, "reindex", "--rebuild")
+    parsing = process(*PLAIN, "parse-catalog", bench.path)
+    yield _row("`reindex --rebuild` of 500", "parsing their files", rebuilding, parsing, 0.8)
 
-    ours = process(
-        CLI,
-        "publish",
-        "r0",
-        "--featured",
-        *where,
-        before=lambda: bench.api.publish("r10", featured=True),
-    )
-    yield _row(
-        f"`publish --featured` among {bench.size}",
-        "`import click, sqlalchemy`",
-        *race(ours, process(*WRITE_FLOOR), budget_s=10),
-    )
+    def feature_another() -> None:
+        bench.api.publish("r10", featured=True)
 
-    demo = process(
-        CLI, "demo", scratch / "demo", before=lambda: shutil.rmtree(scratch / "demo", True)
-    )
-    yield _row("`demo`", "the floor", *race(demo, process(*FLOOR)))
+    featuring = _on(bench, "publish", "r0", "--featured", before=feature_another)
+    importing = process(*WRITE_FLOOR)
+    yield _row("`publish --featured`, at 500", "importing SQLAlchemy", featuring, importing, 1.3)
 
-    def importing(rows: int):
-        catalog = scratch / f"imported-{rows}"
-        command = (
-            CLI,
-            "import",
-            write_predictions(scratch, rows),
-            "--id",
-            "a",
-            "--title",
-            "A",
-            "--catalog",
-            catalog,
-        )
-        return process(*command, before=lambda: shutil.rmtree(catalog, True))
-
-    yield _row(
-        "`import` of 200,000 rows",
-        "`import` of 100,000",
-        *race(importing(200_000), importing(100_000), budget_s=15),
-    )
+    bench = Bench(scratch, 5000)
+    for job, arguments, target in [
+        ("filtered `list`", _FILTERED, 2),
+        ("`compare` of two", ["compare", "r1", "r7"], 1.4),
+    ]:
+        yield _row(f"{job}, at 5,000", "the floor", _on(bench, *arguments), process(*FLOOR), target)
 
 
-def _overheads(scratch: Path) -> Iterator[list[str]]:
-    """Everything that is neither loading the model nor inside its calls, with Python already started."""
-    trials = Catalog(scratch / "large").trials
-    trials.add_collection(
-        write_backlog(scratch, _STORIES, decided=2000), name="large", decision_column="decision"
-    )
-    for preset in ("words", "chars"):
-        trials.save_settings("large", f"engine=tfidf,preset={preset}")
-        jobs = {
-            "`trial run`, sampling all": lambda: trials.run_trial("large", sample=_STORIES),
-            "`worker run`": lambda: trials.run_worker("large"),
-        }
-        for job, start in jobs.items():
-            started = time.perf_counter()
-            result = start().result
-            engine = result["engine_seconds"]
-            rest = time.perf_counter() - started - engine - result["load_seconds"]
-            yield [
-                f"{job}, `tfidf` {preset}",
-                f"{engine:.2f}",
-                f"{rest:.2f}",
-                f"{rest / engine:.0%}",
-            ]
+def _on(bench: Bench, *arguments: object, before=None) -> Probe:
+    return process(CLI, *arguments, "--catalog", bench.path, before=before)
 
 
-def run(benches: Sequence[Bench], scratch: Path) -> None:
-    bench = min(benches, key=lambda bench: abs(bench.size - 500))
-    headings = ["Job", "Yardstick", "Ours, ms", "Yardstick, ms", "Time ratio", "Memory ratio"]
-    table("Against a yardstick", headings, _against_yardsticks(bench, scratch))
-    table(
-        f"Overhead at {_STORIES:,} stories",
-        ["Job", "Engine, s", "All else, s", "Overhead"],
-        _overheads(scratch),
-    )
+def _row(job: str, yardstick: str, ours: Probe, theirs: Probe, target: float) -> list[str]:
+    own, other = race(ours, theirs, budget_s=12)
+    return [job, yardstick, own.ms, other.ms, f"{own.seconds / other.seconds:.2f}", f"{target:g}"]
