@@ -5,16 +5,12 @@ path is never cut out of a text, since nobody can tell where it ends: prose that
 refused, for its author to rewrite, and any other text that holds one is withheld whole.
 """
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import msgspec
 
-from cyclotron_catalog.domain.deployments import FOUNDRY_MODEL as FOUNDRY_MODEL
-from cyclotron_catalog.domain.deployments import deployment_hash
-from cyclotron_catalog.domain.deployments import mentions as _mentions
-from cyclotron_catalog.domain.deployments import public_model as public_model
+from cyclotron_catalog.domain.deployments import FOUNDRY_MODEL, deployment_hash, mentions
 from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import RECORDING, Document
 from cyclotron_catalog.domain.paths import holds_path, without_common_folder
@@ -56,7 +52,7 @@ def prose_faults(document: Document) -> Iterator[Fault]:
     if _renamed(id, deployments_of(document)) != id:
         problem = "has the name of a private deployment in its id"
         yield Fault(RECORDING, problem, f"unpublish it, and run `rename {id} NEW`")
-    for place, text in texts(_without_source(document)):
+    for place, text in _texts(_without_source(document)):
         recorded = place.partition(".")[0] in _RECORDED_BLOCKS and place not in _RECORDED_PROSE
         if not recorded and holds_path(text):
             problem = f"has a local path in {place}: {text!r:.200}"
@@ -104,7 +100,7 @@ def masked_story_text(text: str, deployment: str | None) -> str:
     return _renamed(text, [deployment] if deployment else [], spare_words=True)
 
 
-def texts(value: Any, place: str = "") -> Iterator[tuple[str, str]]:
+def _texts(value: Any, place: str = "") -> Iterator[tuple[str, str]]:
     """Each string of JSON data, keys included, with its place, such as `notice[2]`."""
     if isinstance(value, str):
         yield place, value
@@ -112,10 +108,10 @@ def texts(value: Any, place: str = "") -> Iterator[tuple[str, str]]:
         for key, item in value.items():
             inner = f"{place}.{key}" if place else key
             yield inner, key
-            yield from texts(item, inner)
+            yield from _texts(item, inner)
     elif isinstance(value, list):
         for position, item in enumerate(value):
-            yield from texts(item, f"{place}[{position}]")
+            yield from _texts(item, f"{place}[{position}]")
 
 
 def _stand_ins(value: object) -> dict[str, str]:
@@ -140,7 +136,7 @@ def _renamed(text: str, deployments: Collection[str], spare_words: bool = False)
     With `spare_words`, a name that is one plain word is taken for a coincidence, and left.
     """
     for deployment in sorted(deployments):
-        for place in reversed(list(_mentions(text, deployment))):
+        for place in reversed(list(mentions(text, deployment))):
             if not (spare_words and text[place].isalpha()):
                 text = text[: place.start] + FOUNDRY_MODEL + text[place.stop :]
     return text
@@ -177,65 +173,3 @@ def _mapped(value: T, change: Callable[[str, str | None], str], drop_source: boo
 
     copied: T = copy(value, "")
     return copied
-
-
-_HIDDEN_PATH = WITHHELD
-
-# Inside a sentence only the usual roots count as local: /blog/post may be a link on the site.
-_ROOTS = "home|Users|root|tmp|private|var|mnt|media|Volumes|srv|opt|scratch|work|workspace|workspaces|usr|etc"
-_LOCAL_PATH = re.compile(
-    rf"""\A/[^/\s]+/\S+\Z
-    | (?<![\w/.~-]) (?: file:// | ~/ | [A-Za-z]:[\\/] | \\\\[\w.-]+\\ | /(?:{_ROOTS})/ )
-      [^\s"'<>]* [\w/\\]""",
-    re.VERBOSE,
-)
-
-
-def secrets(document: Document) -> dict[str, str]:
-    """The private strings of one recording, each with what stands in for it."""
-    found = {}
-    for path in (document.get("source") or {}).values():
-        if isinstance(path, str) and re.match(r"/.+/.|[A-Za-z]:[\\/].", path):
-            found[path] = _HIDDEN_PATH
-    setup = document.get("setup") or {}
-    if setup.get("decision_provider") == "foundry":
-        for name in (
-            setup.get("decision_model"),
-            (setup.get("decision_model_detail") or {}).get("name"),
-        ):
-            found |= deployment_secret(name)
-    return found
-
-
-def deployment_secret(name: object) -> dict[str, str]:
-    private = isinstance(name, str) and name.lower() not in FOUNDRY_MODEL
-    return {str(name): FOUNDRY_MODEL} if private else {}
-
-
-def redact(value: Any, private: Mapping[str, str]) -> Any:
-    """A copy of JSON-like data without local paths, and with each `private` string replaced where it stands whole."""
-    if isinstance(value, str):
-        for secret, stand_in in private.items():
-            value = stand_in.join(_split(value, secret))
-        return _LOCAL_PATH.sub(_HIDDEN_PATH, value)
-    if isinstance(value, dict):
-        return {redact(key, {}): redact(item, private) for key, item in value.items()}
-    if isinstance(value, list):
-        return [redact(item, private) for item in value]
-    return value
-
-
-def mentions(text: str, private: Mapping[str, str]) -> bool:
-    return any(len(_split(text, secret)) > 1 for secret in private)
-
-
-def _split(text: str, secret: str) -> list[str]:
-    return re.split(rf"(?<!\w){re.escape(secret)}(?!\w)", text) if secret in text else [text]
-
-
-def public(document: Document) -> Document:
-    """The recording as the world may see it."""
-    shown: Document = redact(
-        {key: value for key, value in document.items() if key != "source"}, secrets(document)
-    )
-    return shown
