@@ -87,6 +87,7 @@ REFUSED = {
     "line 2: gold is .* not a list": "gold,label\n[0. 1.],[0. 1.]\n",
     "line 3: label is .* not a list": "gold,label\na,a\nb,['b']\n",
     "'not spam=ham'": "gold,label\nspam,spam\n" + "ham,not spam\n" * 3,
+    "'0=1', '1=2'": "gold,label\n1,0\n2,1\n2,1\n3,1\n",
     "cannot choose among 3 labels": "gold,label\n1,1.7\n2,2.1\n3,3.4\n3,2.2\n",
     "do not tell what score is": "gold,label,score\n1,1,.6\n0,0,.7\n1,1,.3\n0,0,.2\n1,0,.9\n",
     "do not tell what p is": "gold,pred,p\n1,1,.9\n1,1,.95\n1,1,.8\n0,0,.6\n0,0,.7\n1,0,.55\n",

@@ -3,63 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
-from cyclotron_catalog.domain.labels import doubtful, in_order, label_key
-from cyclotron_catalog.errors import InputError, suggestion
+from cyclotron_catalog.domain.labels import doubtful, label_key
+from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.labels import MISSING_MARKS, DoubtfulLabelsError, joined, spellings
 from cyclotron_catalog.ingest.predictions.contents import MOST_SPELLINGS, ColumnContents
+from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import is_list
 from cyclotron_catalog.ingest.predictions.options import ReadingOptions, UnclearTableError, listed
+from cyclotron_catalog.ingest.predictions.strays import check_strays
 from cyclotron_catalog.ingest.tabular import Sheet
 
 MAX_LABELS = 1000
 
-_POSITIVE = ("1", "+1", "true", "yes", "y", "positive", "pos", "label_1", "publish")
-_ROWS_OF_A_HABIT = 3
 _BOOLEANS = {"true": "1", "false": "0", "1": "true", "0": "false"}
-
-
-class Labelling(NamedTuple):
-    """The labels of a table's rows. None is an unknown gold label, or an abstention."""
-
-    golds: list[str | None]
-    answers: list[str | None] | None
-    """None where the table has only scores."""
-    actual: set[str]
-    predicted: set[str]
-    aliases: dict[str, str]
-    """Other names that the table has for some labels, such as their numbers."""
-
-    @property
-    def labels(self) -> list[str]:
-        return in_order(self.actual | self.predicted)
-
-    @property
-    def classes(self) -> list[str]:
-        """The labels that a model could have meant. A stray answer is none of them."""
-        return in_order(self.actual) if len(self.actual) > 1 else self.labels
-
-    def find(self, name: str, among: Iterable[str] = ()) -> str | None:
-        """The label that a user's spelling stands for."""
-        labels = [*self.labels, *among]
-        if name in labels:
-            return name
-        return next((label for label in labels if label_key(label) == label_key(name)), None)
-
-    def positive(self, wanted: str | None, among: Iterable[str] = ()) -> str | None:
-        """The label that was asked for as the positive one, which must be in the table."""
-        found = self.find(wanted, among) if wanted else None
-        if wanted and not found:
-            hint = suggestion(wanted, self.labels, f"it has {', '.join(self.labels)[:200]}")
-            raise InputError(f"the positive label {wanted!r} is not in the file{hint}")
-        return found
-
-    def usual_positive(self) -> str | None:
-        """Of two labels, the one that is positive by custom, such as `1` or `yes`."""
-        found = [label for label in self.classes if label_key(label) in _POSITIVE]
-        is_numbered_from_one = set(self.classes) == {"1", "2"}
-        return found[0] if len(found) == 1 and not is_numbered_from_one else None
 
 
 def read_labels(
@@ -78,7 +35,7 @@ def read_labels(
         gold_counts = Counter({cell: n for cell, n in gold_counts.items() if cell not in marks})
     answer_counts = _counted(contents, answer, options) if answer else Counter[str]()
     given = [cell for cell in answer_counts if cell not in MISSING_MARKS or cell in gold_counts]
-    renamed = _relabelling(sheet, given, gold_counts, options)
+    renamed = _relabelling(given, gold_counts, options)
     answer_cells = {cell: renamed.get(cell, cell) for cell in given}
 
     label_of = _spelled(sheet, gold_counts, set(answer_cells.values()), options, warn)
@@ -92,7 +49,7 @@ def read_labels(
         aliases={cell: answer_of[cell] for cell in renamed},
     )
     if labelling.answers is not None:
-        _check_strays(sheet, labelling, labelling.answers, options, warn)
+        check_strays(sheet, labelling, labelling.answers, options, warn)
         _check_bare_rows(sheet, labelling.golds, labelling.answers, warn)
     return labelling
 
@@ -131,7 +88,7 @@ def _require_marks_explained(
 
 
 def _relabelling(
-    sheet: Sheet, answers: list[str], golds: Counter[str], options: ReadingOptions
+    answers: list[str], golds: Counter[str], options: ReadingOptions
 ) -> dict[str, str]:
     """The gold column's name for each prediction that has another."""
     if not options.relabel:
@@ -199,88 +156,6 @@ def _rival_codes(gold: str, answers: set[str], label_of: dict[str, str]) -> set[
         return set()
     rivals = {gold, *(answer for answer in answers if label_of[answer] == label_of[gold])}
     return rivals if doubtful(rivals) else set()
-
-
-def _check_strays(
-    sheet: Sheet,
-    labelling: Labelling,
-    answers: list[str | None],
-    options: ReadingOptions,
-    warn: Callable[[str], None],
-) -> None:
-    """Refuse predictions that seem to name the gold labels in another way, and name the rest."""
-    strays = in_order(labelling.predicted - labelling.actual)
-    if not (labelling.actual and strays):
-        return
-    if not (options.exact_labels or options.relabel):
-        names = _renumbered(labelling) or _respelled(strays, labelling)
-        names = names or _standing_in(labelling, answers)
-        problem = "may be the gold labels under other names"
-        if not names and len(strays) == len(labelling.predicted) > 1:
-            names = _by_agreement(labelling.golds, answers)
-            problem = "share no label with the gold column"
-        if names:
-            raise UnclearTableError(
-                f"the predictions of {sheet.name} ({_few(labelling.predicted)}) {problem} "
-                f"({_few(labelling.actual)}); if they are simply wrong, give `exact_labels=True`",
-                {"relabel": [f"{old}={names[old]}" for old in in_order(names)[:50]]},
-            )
-    warn(f"predicted, but never a gold label, so always wrong: {', '.join(strays[:10])}")
-
-
-def _few(labels: set[str]) -> str:
-    return ", ".join(label[:40] for label in in_order(labels)[:5]) + (
-        ", ..." if len(labels) > 5 else ""
-    )
-
-
-def _respelled(strays: list[str], labelling: Labelling) -> dict[str, str]:
-    """Strays that differ only in form from a gold label that is never predicted."""
-    unanswered = {_form(label): label for label in labelling.actual - labelling.predicted}
-    return {stray: unanswered[_form(stray)] for stray in strays if _form(stray) in unanswered}
-
-
-def _form(label: str) -> str | float:
-    text = re.sub(r"^(tensor\(|__label__|label_)|[\s_*'\"\[\]()]|(?<=\w)-", "", label.casefold())
-    return float(text) if re.fullmatch(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?", text) else text
-
-
-def _renumbered(labelling: Labelling) -> dict[str, str]:
-    """Classes that one column counts from 0 and the other from 1, or by their signs."""
-    predicted = in_order(labelling.predicted)
-    actual = in_order(labelling.actual)
-    if len(actual) < 2 or len(predicted) != len(actual):
-        return {}
-    countings = [[str(n + start) for n in range(len(actual))] for start in (0, 1)]
-    countings += [["-1", "1"], ["-1", "0", "1"]]
-    numbers = [label.casefold().removeprefix("label_") for label in predicted]
-    if numbers in countings and actual in countings:
-        return dict(zip(predicted, actual, strict=True))
-    return {}
-
-
-def _standing_in(labelling: Labelling, answers: list[str | None]) -> dict[str, str]:
-    """Strays that are mostly the answer for a gold label that is never predicted."""
-    given = Counter(answers)
-    actual = Counter(labelling.golds)
-    names = {}
-    for (answer, gold), rows in Counter(zip(answers, labelling.golds, strict=True)).items():
-        if answer and gold and not actual[answer] and not given[gold]:
-            is_usual = 2 * rows > max(given[answer], actual[gold])
-            if is_usual and rows >= _ROWS_OF_A_HABIT:
-                names[answer] = gold
-    return names
-
-
-def _by_agreement(golds: list[str | None], answers: list[str | None]) -> dict[str, str]:
-    """Each prediction with the gold label that it most often stands beside, of those left."""
-    names: dict[str, str] = {}
-    pairs = Counter(zip(answers, golds, strict=True)).most_common()
-    for one_to_one in (True, False):
-        for (answer, gold), _ in pairs:
-            if answer and gold and not (one_to_one and gold in names.values()):
-                names.setdefault(answer, gold)
-    return names or {answer: answer for answer in answers if answer}
 
 
 def _check_bare_rows(

@@ -7,7 +7,7 @@ from itertools import repeat
 from typing import NamedTuple
 
 from cyclotron_catalog.domain.fixture import Probabilities
-from cyclotron_catalog.ingest.predictions.answers import Labelling
+from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import Numbers, rests, sampled
 
 _NEARLY_ALWAYS = 0.9

@@ -3,8 +3,8 @@
 import math
 
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.ingest.predictions.answers import Labelling
 from cyclotron_catalog.ingest.predictions.chances import Chances, likeliest
+from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
 from cyclotron_catalog.ingest.predictions.options import Advice, ReadingOptions, UnclearTableError
 from cyclotron_catalog.ingest.tabular import Sheet
@@ -40,10 +40,12 @@ def decided(
     if not math.isfinite(options.threshold):
         raise InputError(f"`threshold=` must be a number, not {options.threshold}")
     negative = _other(positive, classes)
-    answers = [
-        None if math.isnan(score) else (negative, positive)[score >= options.threshold]
-        for score in _scores(positive, labelling, chances.completed(classes))
-    ]
+    answers = []
+    for score in _scores(positive, labelling, chances.completed(classes)):
+        if math.isnan(score):
+            answers.append(None)
+        else:
+            answers.append(positive if score >= options.threshold else negative)
     return _with(labelling, answers), f"{positive} from {options.threshold:g} upwards"
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from cyclotron_catalog.domain.labels import tidied
 from cyclotron_catalog.ingest.predictions import headings
-from cyclotron_catalog.ingest.predictions.answers import Labelling
 from cyclotron_catalog.ingest.predictions.headings import AROUND_A_LABEL, Words
+from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.tabular import Sheet
 
 _AS_NUMBERS = {"true": "1", "false": "0"}

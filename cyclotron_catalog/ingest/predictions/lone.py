@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings, numbers
-from cyclotron_catalog.ingest.predictions.answers import Labelling
 from cyclotron_catalog.ingest.predictions.chances import Chances
+from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
 from cyclotron_catalog.ingest.predictions.options import Advice, UnclearTableError
 from cyclotron_catalog.ingest.predictions.scales import ModelSheet
