@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cyclotron_catalog.analysis.subject import Labels, Subject
 from cyclotron_catalog.errors import InputError, RefusedError
-from cyclotron_catalog.ingest.runs.corpus import read_corpus
+from cyclotron_catalog.ingest.runs.corpus import CorpusFile
 from cyclotron_catalog.store.files import StrPath, absolute
 
 _RESCORE = "If it holds corrected labels, give `rescore=True`"
@@ -19,12 +19,10 @@ def score_against(subjects: Sequence[Subject], corpus: StrPath, *, rescore: bool
     for subject in subjects:
         _require_run(subject, rescore)
     path = Path(absolute(corpus))
-    hashes = {subject.id: subject.setup.summary["corpus_sha256"] for subject in subjects}
-    try:
-        stories = read_corpus(path, {} if rescore else hashes)
-    except InputError as error:
-        read_corpus(path, {})  # raises again, unless only the hash was wrong
-        raise InputError(f"{error}. {_RESCORE}") from None
+    file = CorpusFile(path)
+    if not rescore:
+        _require_hashes(file, subjects)
+    stories = file.stories
     changed = set()
     for subject in subjects:
         labels = subject.labels
@@ -42,6 +40,14 @@ def score_against(subjects: Sequence[Subject], corpus: StrPath, *, rescore: bool
             gold.append(label)
         subject.replace_gold(gold)
     return len(changed) if rescore else None
+
+
+def _require_hashes(file: CorpusFile, subjects: Sequence[Subject]) -> None:
+    try:
+        for subject in subjects:
+            file.require_hash(subject.setup.summary["corpus_sha256"], subject.id)
+    except InputError as error:
+        raise InputError(f"{error}. {_RESCORE}") from None
 
 
 def _require_run(subject: Subject, rescore: bool) -> None:
