@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import sqlite3
-from contextlib import closing
 
 from support import edit_json
+
+from cyclotron_catalog.ingest.synthetic.event_log import edited_events
 
 
 def add_args(run, id, *more):
@@ -15,17 +15,8 @@ def add_args(run, id, *more):
 
 def edit_events(run, change, mode="all"):
     """`change` gets the list of events, to alter in place."""
-    with closing(sqlite3.connect(run.run_dir / mode / "runtime.sqlite3")) as db, db:
-        events = [
-            json.loads(payload)
-            for (payload,) in db.execute("SELECT payload FROM runtime_events ORDER BY id")
-        ]
+    with edited_events(run.run_dir / mode) as events:
         change(events)
-        db.execute("DELETE FROM runtime_events")
-        db.executemany(
-            "INSERT INTO runtime_events (payload) VALUES (?)",
-            [[json.dumps(event)] for event in events],
-        )
 
 
 def edit_corpus(run, change):
@@ -47,15 +38,28 @@ def repin(workspace, id, name):
     )
 
 
+def drop_private_part(workspace, id):
+    """Leave a recording with the three files and the `source` that the original script wrote."""
+
+    def strip(recording):
+        recording["source"] = {key: recording["source"][key] for key in ("run_dir", "replicate_of")}
+
+    workspace.edit(id, strip)
+    (workspace.path / id / "private.jsonl").unlink()
+
+
+def timeless(recording):
+    """A recording.json without the moment at which it was added."""
+    source = {key: value for key, value in recording["source"].items() if key != "added_at"}
+    return recording | {"source": source}
+
+
 def make_old(workspace, id):
     """Strip a recording of all that `upgrade` adds."""
 
     def strip(recording):
-        del (
-            recording["benchmark"],
-            recording["predictions_sha256"],
-            recording["setup"]["corpus"]["sha256"],
-        )
+        del recording["benchmark"], recording["predictions_sha256"]
+        del recording["setup"]["corpus"]["sha256"]
         del recording["setup"]["decision_model_detail"], recording["setup"]["review"]
         for block in (recording["results"], *recording["results"]["windows"]):
             for key in ("final_publish", "raw_publish", "final_accuracy", "raw_accuracy"):
@@ -68,6 +72,7 @@ def make_old(workspace, id):
     )
     repin(workspace, id, "fixture.json")
     workspace.edit(id, strip)
+    drop_private_part(workspace, id)
     (workspace.path / id / "predictions.jsonl").unlink()
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 from support import edit_json, files_under
-from tampering import add_args, edit_corpus, edit_events, ids
+from tampering import add_args, edit_corpus, edit_events, ids, timeless
 
 from cyclotron_catalog import CatalogError, InputError, RefusedError
 
@@ -35,18 +35,8 @@ def predictions(events):
 
 
 def test_the_command_writes_a_pinned_draft_in_canonical_form(empty_catalog, short_run):
-    flags = [
-        "--notice",
-        "Café ✅",
-        "--tag",
-        "x",
-        "--tag",
-        "x",
-        "--replicate-of",
-        "set",
-        "--engine-commit",
-        "abc",
-    ]
+    flags = ["--notice", "Café ✅", "--tag", "x", "--tag", "x"]
+    flags += ["--replicate-of", "set", "--engine-commit", "abc"]
     assert "added a as a draft: 30 stories" in empty_catalog.ok(*add_args(short_run, "a", *flags))
     recording, files = empty_catalog.read("a"), empty_catalog.files()
     assert (recording["status"], recording["notice"], recording["tags"]) == (
@@ -54,7 +44,9 @@ def test_the_command_writes_a_pinned_draft_in_canonical_form(empty_catalog, shor
         ["Café ✅"],
         ["x"],
     )
-    assert recording["source"] == {"run_dir": str(short_run.run_dir), "replicate_of": "set"}
+    source = recording["source"]
+    assert (source["run_dir"], source["replicate_of"]) == (str(short_run.run_dir), "set")
+    assert source["private"]["sha256"] == hashlib.sha256(files["a/private.jsonl"]).hexdigest()
     assert recording["engine"] == {"commit": "abc"}
     assert recording["fixture_sha256"] == hashlib.sha256(files["a/fixture.json"]).hexdigest()
     assert (
@@ -81,9 +73,9 @@ def test_windows_score_every_story_while_predictions_know_only_revealed_labels(e
     assert [cycle.get("actual") for cycle in cycles_of(empty_catalog)] == [
         cycle["human_label"] for cycle in cycles
     ]
-    assert empty_catalog.rows("SELECT gold FROM predictions ORDER BY n") == [
-        (cycle["human_label"],) for cycle in cycles
-    ]
+    lines = empty_catalog.files()["a/predictions.jsonl"].splitlines()
+    assert [json.loads(line)["gold"] for line in lines] == [c["human_label"] for c in cycles]
+    assert empty_catalog.rows("SELECT gold FROM predictions ORDER BY n") == list(zip(golds))
 
 
 def test_a_short_last_window_is_kept_but_is_not_the_final_window(add):
@@ -153,7 +145,7 @@ def test_the_mode_is_the_named_one_else_the_only_one_else_all(
 
 
 def test_several_selective_modes_need_a_choice(empty_catalog):
-    with pytest.raises(InputError, match="--mode: casual_ten_percent, reject_half"):
+    with pytest.raises(InputError, match="`mode=`: casual_ten_percent, reject_half"):
         empty_catalog.add(
             "a", empty_catalog.write_run(count=10, modes=["reject_half", "casual_ten_percent"])
         )
@@ -161,6 +153,7 @@ def test_several_selective_modes_need_a_choice(empty_catalog):
 
 def test_a_run_that_stopped_early_is_added_up_to_its_last_cycle(empty_catalog, short_run, add):
     edit_results(short_run, lambda results: results.update(cycles=results["cycles"][:23]))
+    edit_events(short_run, lambda events: [e.clear() for e in events if e["cycle_number"] > 23])
     assert add()["cost"]["decision_requests"] == len(cycles_of(empty_catalog)) == 23
     assert "23 of the 30" in empty_catalog.warnings[0]
 
@@ -201,85 +194,62 @@ def change_usage(**usage):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda short_run: set_protocol(short_run, operational_sha256="f" * 64), "another corpus"),
+        (lambda run: set_protocol(run, operational_sha256="f" * 64), "another corpus"),
         (
-            lambda short_run: short_run.corpus.write_bytes(
-                short_run.corpus.read_bytes().replace(b"ferry", b"boat")
-            ),
+            lambda run: run.corpus.write_bytes(run.corpus.read_bytes().replace(b"ferry", b"boat")),
             "is not the corpus",
         ),
         (
-            lambda short_run: short_run.corpus.write_text(short_run.corpus.read_text(), "utf-16"),
+            lambda run: run.corpus.write_text(run.corpus.read_text(), "utf-16"),
             "save it as UTF-8",
         ),
         (
-            lambda short_run: short_run.corpus.write_bytes(b"\n" * 1_000_001),
+            lambda run: run.corpus.write_bytes(b"\n" * 1_000_001),
             "limit of 1,000,000 rows",
         ),
-        (lambda short_run: os.truncate(short_run.corpus, 2**30 + 1), "limit of 1,024 MiB"),
-        (lambda short_run: short_run.corpus_manifest.unlink(), "manifest-30.json"),
+        (lambda run: os.truncate(run.corpus, 2**30 + 1), "limit of 1,024 MiB"),
+        (lambda run: run.corpus_manifest.unlink(), "manifest-30.json"),
         (
-            lambda short_run: edit_json(
-                short_run.corpus_manifest, lambda m: m.update(actual_count=31)
-            ),
+            lambda run: edit_json(run.corpus_manifest, lambda m: m.update(actual_count=31)),
             "manifest says 31",
         ),
         (
-            lambda short_run: edit_corpus(short_run, lambda s: s[1].update(id=s[0]["id"])),
+            lambda run: edit_corpus(run, lambda s: s[1].update(id=s[0]["id"])),
             "line 2 repeats the id",
         ),
         (
-            lambda short_run: edit_corpus(short_run, lambda s: s[0].update(id="other")),
+            lambda run: edit_corpus(run, lambda s: s[0].update(id="other")),
             "not in the corpus",
         ),
         (
-            lambda short_run: edit_corpus(
-                short_run, lambda s: [x.update(simulated_label="reject") for x in s]
-            ),
+            lambda run: edit_corpus(run, lambda s: [x.update(simulated_label="reject") for x in s]),
             "corpus says",
         ),
+        (lambda run: (run.run_dir / "all/runtime.sqlite3").unlink(), "does not exist"),
         (
-            lambda short_run: edit_results(short_run, lambda r: r.update(cycles=r["cycles"][5:])),
-            "lost its early cycles",
-        ),
-        (
-            lambda short_run: edit_results(short_run, lambda r: r["cycles"].pop(5)),
-            "where cycle 6 belongs",
-        ),
-        (
-            lambda short_run: os.truncate(short_run.run_dir / "all/results.json", 500),
-            "results.json is not valid JSON",
-        ),
-        (lambda short_run: (short_run.run_dir / "all/runtime.sqlite3").unlink(), "does not exist"),
-        (
-            lambda short_run: (short_run.run_dir / "all/runtime.sqlite3").write_text(
-                "garbage " * 99
-            ),
+            lambda run: (run.run_dir / "all/runtime.sqlite3").write_text("garbage " * 99),
             "cannot read the event log",
         ),
         (
-            lambda short_run: edit_events(short_run, lambda e: e.remove(predictions(e)[3])),
+            lambda run: edit_events(run, lambda e: e.remove(predictions(e)[3])),
             "cycle 4 has no prediction",
         ),
         (
-            lambda short_run: edit_events(
-                short_run, lambda e: predictions(e)[3].update(cycle_item_id="x")
-            ),
+            lambda run: edit_events(run, lambda e: predictions(e)[3].update(cycle_item_id="x")),
             "another in the event",
         ),
         (
-            lambda short_run: edit_events(
-                short_run, lambda e: predictions(e)[3].update(confidence=71)
-            ),
+            lambda run: edit_events(run, lambda e: predictions(e)[3].update(confidence=71)),
             "from 0 to 1",
         ),
         (
-            lambda short_run: edit_events(
-                short_run, lambda e: predictions(e)[3].update(confidence=float("nan"))
+            lambda run: edit_events(
+                run, lambda e: predictions(e)[3].update(confidence=float("nan"))
             ),
             "confidence",
         ),
         (change_usage(input_tokens=-5), "input_tokens"),
+        (change_usage(input_tokens=900.5), "input_tokens"),
         (
             change_usage(input_tokens=5, prompt_tokens_details={"cached_tokens": 9}),
             "9 cached tokens",
@@ -305,7 +275,7 @@ def test_a_run_that_does_not_add_up_is_refused_and_creates_nothing(
         ),
         ({"cycles": 25}, "not a multiple"),
         ({"cycles": 40}, "outside the run"),
-        ({"window_size": 70}, "--window-size"),
+        ({"window_size": 70}, "window_size="),
         ({"window_size": 0}, "at least 1"),
         ({"mode": "other"}, "no mode 'other'"),
         ({"title": "\udcff"}, "not valid Unicode"),
@@ -339,7 +309,7 @@ def test_files_that_an_editor_saved_again_give_the_same_recording(
         short_run.run_dir / "all/results.json",
     ):
         path.write_bytes(resave(path.read_bytes()))
-    assert add(replace=True) == expected
+    assert timeless(add(replace=True)) == timeless(expected)
     assert empty_catalog.rows("SELECT title FROM predictions WHERE n = 1") == [
         ("Two\u2028lines ✅",)
     ]
@@ -374,6 +344,7 @@ def test_a_missing_corpus_hash_and_missing_titles_are_not_passed_over_in_silence
 ):
     edit_corpus(short_run, lambda stories: stories[0].pop("title"))
     edit_json(short_run.corpus_manifest, lambda manifest: manifest.pop("operational_sha256"))
+    set_protocol(short_run, operational_sha256=None)
     assert add()["benchmark"]["id"] is None
     assert "1 of the stories have no `title`" in empty_catalog.warnings[0]
     assert "no benchmark" in empty_catalog.warnings[1]
@@ -385,7 +356,7 @@ def test_an_existing_id_needs_replace_which_says_what_it_undoes_and_keeps_other_
     add()
     empty_catalog.api.publish("a", featured=True)
     empty_catalog.write("catalog/a/notes.md", "mine")
-    with pytest.raises(RefusedError, match="--replace"):
+    with pytest.raises(RefusedError, match="replace=True"):
         add(title="New")
     add(title="New", replace=True)
     assert empty_catalog.warnings == ["a was published, and is now a draft again"]

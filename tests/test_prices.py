@@ -1,4 +1,4 @@
-"""What a run cost. Each expected figure is worked out from the list prices, in dollars per million tokens."""
+"""What a run cost. Each expected figure is worked out from the list prices."""
 
 import pytest
 from support import edit_json

@@ -20,6 +20,7 @@ from cyclotron_catalog.ingest.adding import add_drafts, require_free
 from cyclotron_catalog.ingest.runs.directory import CARD, RunPath, runs_at, same_mode
 from cyclotron_catalog.ingest.runs.options import AddOptions
 from cyclotron_catalog.ingest.runs.recorded import RunReader, SharedInputs
+from cyclotron_catalog.store import layout
 from cyclotron_catalog.store.files import Snapshot, StrPath, absolute
 from cyclotron_catalog.store.folder import Folder
 
@@ -133,6 +134,11 @@ class _RunAdder:
         new = view(parse_object(files[f"{run.id}/{RECORDING}"]))
         if held and _is_same_run(held, new):
             return self._skip(path, run.id)
+        if held:
+            raise RefusedError(
+                f"the recording {run.id} already exists, with other cycles than this run has; "
+                "give another `id=`, or `replace=True`"
+            )
         twins = [id for id in self._ids_by_run_key[_source(new).run_key] if id != run.id]
         if self._skips_held and (renamed := self._first_made_from(path, twins)):
             return self._skip(path, renamed)
@@ -156,6 +162,9 @@ class _RunAdder:
         return None
 
     def _recording(self, id: str) -> Recording | None:
+        """The recording with this id, if there is one that can be read."""
+        if not layout.holds_recording(self._index.root, id):
+            return None
         try:
             return Folder(Snapshot(self._index.root), id).recording
         except (InputError, NotFoundError):
