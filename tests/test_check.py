@@ -128,7 +128,7 @@ def test_a_final_window_that_the_original_took_from_two_stories_is_a_warning(
 
 
 def test_a_run_below_its_baseline_is_a_warning_and_an_import_gets_no_advice(empty_catalog):
-    empty_catalog.add("run", empty_catalog.write_run(count=70, skill=-2.0))
+    empty_catalog.add("run", empty_catalog.write_run(count=70, skill=0.6, seed=3))
     table = empty_catalog.write("wrong.csv", "id,gold,label\n1,a,b\n2,a,b\n3,b,b\n")
     empty_catalog.api.import_predictions(table, id="table", title="Mostly wrong")
     (finding,) = empty_catalog.api.check()

@@ -198,7 +198,8 @@ def assert_no_leak(text, fields):
 
 def assert_no_output_leaks(workspace, inputs, fields, secret):
     add(workspace, "a", planted(inputs, fields, secret))
-    add(workspace, "b", planted(inputs, [], ""))
+    another_run = planted(inputs, ["events.cycle_id", "results.cycles.cycle_id"], "again")
+    add(workspace, "b", another_run)
     assert_no_leak(exported(workspace, "a") + every_report(workspace), fields)
 
 
