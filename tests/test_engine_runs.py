@@ -142,6 +142,17 @@ def test_a_log_with_only_numbers_and_no_steps_takes_the_rest_from_the_results(sh
     assert not sparse["source"]["private"]["from_run"]
 
 
+def test_the_fixture_has_the_metrics_in_the_order_of_the_results(short_run, add):
+    def sort_keys(events):
+        for event in events:
+            if "metrics" in event:
+                event["metrics"] = json.loads(json.dumps(event["metrics"], sort_keys=True))
+
+    before = add("before")
+    edit_events(short_run, sort_keys)
+    assert add("after")["fixture_sha256"] == before["fixture_sha256"]
+
+
 def test_a_crashed_all_is_never_passed_over(empty_catalog):
     run = empty_catalog.write_run(count=30, modes=["all", "reject_half"])
     mishaps.kill(run.run_dir / "all", 21)

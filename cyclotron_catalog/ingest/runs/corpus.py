@@ -146,14 +146,6 @@ class CorpusFile:
         return file_hashes(self._data)
 
 
-def read_corpus(path: Path, expected: Mapping[str, str | None]) -> dict[str, CorpusStory]:
-    """The stories by id. `expected` holds the hash that the file must have, by who says so."""
-    corpus = CorpusFile(path)
-    for owner, digest in expected.items():
-        corpus.require_hash(digest, owner)
-    return corpus.stories
-
-
 def _cells(row: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     """Each value as text. One within an object is named as in `meta.desk`."""
     for key, value in row.items():

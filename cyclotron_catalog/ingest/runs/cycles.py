@@ -188,6 +188,7 @@ def _filled(cycle: RunCycle, result: ResultCycle) -> RunCycle:
         propensity=result.feedback_propensity if cycle.propensity is None else cycle.propensity,
         role=cycle.role or result.role,
         requests=result.requests,
-        metrics=cycle.metrics or result.metrics,
+        # The log has the same figures, but not the order of keys that the fixture keeps.
+        metrics=result.metrics or cycle.metrics,
         steps=cycle.steps or [outcome.result for outcome in outcomes if outcome.result],
     )

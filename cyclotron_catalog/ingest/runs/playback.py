@@ -143,7 +143,7 @@ class Playback(NamedTuple):
             "feedback_revealed": cycle.revealed,
             "feedback_propensity": cycle.propensity,
             "partition": privacy.masked(cycle.role, self.deployment),
-            "metrics": _metrics(cycle.metrics or RunningMetrics()),
+            "metrics": privacy.masked(_metrics(cycle.metrics or RunningMetrics()), self.deployment),
             "events": privacy.masked(_events(cycle), self.deployment),
             "requests": cycle.requests,
         }
