@@ -18,7 +18,8 @@ WRITER = """
 import sys
 from cyclotron_catalog import Catalog
 import cyclotron_catalog.index.session
-catalog, number = Catalog(sys.argv[1], warn=lambda _: None), int(sys.argv[2])
+catalog = Catalog(sys.argv[1], warn=lambda _: None)
+number = int(sys.argv[2])
 print("ready", flush=True)
 sys.stdin.read()
 for turn in range(4):

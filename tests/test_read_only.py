@@ -70,7 +70,8 @@ def test_with_no_writable_cache_the_catalog_still_lists(theirs, user):
 def test_a_change_names_what_it_cannot_write_and_changes_nothing(theirs, user, part):
     user("publish", "a", "--featured")
     chmod("a-w", theirs.path / part)
-    before, outcome = theirs.files(), user("publish", "b", "--featured")
+    before = theirs.files()
+    outcome = user("publish", "b", "--featured")
     assert outcome.code == 1
     assert str(theirs.path / part) in outcome.stderr
     assert theirs.files() == before
@@ -83,7 +84,9 @@ def test_a_recording_behind_a_permission_is_unreadable_rather_than_gone(theirs, 
     user("export-published", "--to", site)
     before = files_under(site)
     (theirs.path / closed).chmod(0)
-    listed, exported, checked = user("list"), user("export-published", "--to", site), user("check")
+    listed = user("list")
+    exported = user("export-published", "--to", site)
+    checked = user("check")
     assert (listed.code, exported.code, checked.code) == (0, 1, 1)
     for message in (listed.stderr, exported.stderr, checked.stdout):
         assert "a/recording.json cannot be read: Permission denied" in message
