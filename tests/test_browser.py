@@ -56,7 +56,7 @@ def report(catalog, name, *ids, **options):
 def every_result(catalog):
     columns = ["windows", "recall", "precision", "ece", "dollars", "above_baseline"]
     return [
-        f"/recordings/{RUNS[0]}?slice=gold",
+        f"/recordings/{RUNS[0]}?slice=place",
         f"/recordings/{IMPORTS[0]}",
         comparing(*RUNS),
         comparing(*RUNS[3:9]) + "&slice=gold",

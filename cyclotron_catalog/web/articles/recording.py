@@ -145,6 +145,8 @@ def _cost(document: Document) -> Iterator[Part]:
         return
     estimated = cost.get("estimated", False)
     rows = [[name, say.dollars(cost.get(key), estimated)] for name, key in _COSTS.items()]
+    if cost.get("usd_spent") is not None:
+        rows.append(["really spent, with a seeded cache", say.dollars(cost["usd_spent"])])
     yield Table("", ["part", "cost of the whole run"], rows)
     yield cost.get("price_basis") or "The prices are unknown."
 
