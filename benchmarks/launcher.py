@@ -1,4 +1,7 @@
-"""Run one command and print its seconds and peak KiB. A child inherits its parent's peak, so the parent is tiny."""
+"""Run one command and print its seconds and peak KiB.
+
+A child inherits its parent's peak, so the parent must be tiny.
+"""
 
 import os
 import sys

@@ -1,4 +1,7 @@
-"""Runs in the peers' own environment: `peer.py signac|signac-cache|mlflow load|search|time STORE CATALOG|STATUS`."""
+"""Load or search a peer, in the peers' own environment.
+
+Usage: peer.py signac|signac-cache|mlflow load|search|time STORE CATALOG|STATUS
+"""
 
 import json
 import sys
@@ -43,7 +46,7 @@ def search_signac(store, status):
 
 
 def search_signac_cache(store, status):
-    """In the cache of state points, which signac takes to be fixed, and does not check against its files."""
+    """Search the cache of state points, which signac does not check against its files."""
     import signac
 
     jobs = signac.get_project(store).find_jobs({"status": status, "wanted": "yes"})

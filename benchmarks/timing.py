@@ -1,4 +1,4 @@
-"""Timing processes and calls. Whatever is compared takes turns, so that a busy moment slows both."""
+"""Timing processes and calls. What is compared takes turns, so that a busy moment slows both."""
 
 import subprocess
 import sys
@@ -59,8 +59,10 @@ def call(function: Callable[[], object], before: Callable[[], object] | None = N
 
 
 def race(*probes: Probe, budget_s: float = BUDGET_S) -> list[Cost]:
-    """The median cost of each probe, over as many turns as fit the budget. The first only warms up, unless it is
-    so long that warming cannot matter."""
+    """The median cost of each probe, over as many turns as fit the budget.
+
+    The first turn only warms up, unless it is so long that warming cannot matter.
+    """
     deadline = time.monotonic() + budget_s
     first = [probe() for probe in probes]
     turns = [first] if max(cost.seconds for cost in first) > _LONG_S else []

@@ -71,31 +71,34 @@ class Catalog:
     # Adding
 
     def add(self, run_dir: StrPath, **options: Any) -> Document:
-        """Record a run directory as a draft, and return its recording.json."""
+        """Record a run as a draft, and return its recording.json. See `AddOptions`."""
         from cyclotron_catalog.ingest.runs.adding import add
 
         return add(self.index, run_dir, **options)
 
     def add_runs(self, *runs: StrPath, **options: Any) -> Sweep:
-        """Record several runs, or folders of runs. One that fails does not stop the rest."""
+        """Record several runs, or folders of runs, as `add` does. A bad one stops no other."""
         from cyclotron_catalog.ingest.runs.adding import add_runs
 
         return add_runs(self.index, *runs, **options)
 
     def import_predictions(self, file: Any, **options: Any) -> Document:
-        """Record a classifier's predictions as a draft, and return its recording.json."""
+        """Record a file, a data frame or rows of predictions, and return the recording.json.
+
+        See `ReadingOptions` and `DescribingOptions`.
+        """
         from cyclotron_catalog.ingest.predictions.importing import import_predictions
 
         return import_predictions(self.index, file, **options)
 
     def import_models(self, file: Any, **options: Any) -> builtins.list[Document]:
-        """Record a draft for each model in a table of predictions."""
+        """Record a draft for each model in a table, as `import_predictions` does for one."""
         from cyclotron_catalog.ingest.predictions.importing import import_models
 
         return import_models(self.index, file, **options)
 
     def upgrade(self, *ids: str, **options: Any) -> bool:
-        """Give older recordings what they lack, and say whether any file changed."""
+        """Give older recordings what they lack, and say if any changed. See `UpgradeOptions`."""
         from cyclotron_catalog.ingest.runs.upgrading import upgrade
 
         return upgrade(self.index, *ids, **options)
@@ -103,7 +106,7 @@ class Catalog:
     # Reading
 
     def list(self, **options: Any) -> builtins.list[Document]:
-        """The rows of `recording_summary` that pass every filter."""
+        """The rows of `recording_summary` that pass every filter. See `ListOptions`."""
         from cyclotron_catalog.index.asking import list_recordings
 
         return list_recordings(self.index, **options)
@@ -120,7 +123,7 @@ class Catalog:
         parameters: Mapping[str, Any] | None = None,
         time_limit_s: float = TIME_LIMIT_S,
     ) -> Rows:
-        """Run one read-only statement, with `:name` parameters. Rows are fetched as they are read."""
+        """Run one read-only statement, with `:name` parameters. Its rows are streamed."""
         from cyclotron_catalog.index.asking import sql
 
         return sql(self.index, query, parameters, time_limit_s)
@@ -138,19 +141,22 @@ class Catalog:
     # Analysing
 
     def compare(self, *ids: StrPath, **options: Any) -> Comparison:
-        """Test recordings against each other, story by story."""
+        """Test recordings or files against each other, story by story. See `CompareOptions`."""
         from cyclotron_catalog.analysis.asking import compare
 
         return compare(self.index, *ids, **options)
 
     def stats(self, id: StrPath, **options: Any) -> Stats:
-        """The accuracy, calibration and routing of one recording."""
+        """The accuracy, calibration and routing of a recording or a file. See `StatsOptions`."""
         from cyclotron_catalog.analysis.asking import stats
 
         return stats(self.index, id, **options)
 
     def replicates(self, *sets: str, **options: Any) -> Replicates:
-        """Compare setups over their repeated runs. A set is a `replicate_of` name or a tag."""
+        """Compare setups over their repeated runs. See `ReplicatesOptions`.
+
+        A set is a `replicate_of` name or a tag. The filters of `list` are taken too.
+        """
         from cyclotron_catalog.analysis.arms.table import replicates
 
         return replicates(self.index, *sets, **options)
@@ -163,7 +169,7 @@ class Catalog:
         return Trials(self.index)
 
     def report(self, *ids: str, output: StrPath, **options: Any) -> None:
-        """Write one self-contained page about these recordings. Needs the extra [web]."""
+        """Write one self-contained page, with the options of `compare` or `replicates`."""
         from cyclotron_catalog.web.report import write_report
 
         write_report(self, *ids, output=output, **options)
@@ -171,16 +177,16 @@ class Catalog:
     # Changing. Each returns whether any file changed.
 
     def edit(self, *ids: str, **options: Any) -> bool:
-        """Change the descriptions of these recordings, as one change."""
+        """Change the descriptions of these recordings, as one change. See `EditOptions`."""
         from cyclotron_catalog.curating.changes import edit
 
         return edit(self.index, *ids, **options)
 
-    def publish(self, id: str, **options: Any) -> bool:
-        """Mark the recording for export."""
+    def publish(self, id: str, *, featured: bool = False, disclose_labels: bool = False) -> bool:
+        """Mark the recording for export. One with unrevealed stories needs `disclose_labels`."""
         from cyclotron_catalog.curating.changes import publish
 
-        return publish(self.index, id, **options)
+        return publish(self.index, id, featured=featured, disclose_labels=disclose_labels)
 
     def unpublish(self, id: str) -> bool:
         """Take the recording back to draft, from published or retired."""
@@ -207,18 +213,18 @@ class Catalog:
         return rename(self.index, old, new)
 
     def remove(self, *ids: str) -> bool:
-        """Delete recordings that are not published. The user's own files in their folders stay."""
+        """Delete recordings that are not published. The user's own files stay."""
         from cyclotron_catalog.curating.changes import remove
 
         return remove(self.index, *ids)
 
     # Keeping
 
-    def export_published(self, to: StrPath, **options: Any) -> Export:
+    def export_published(self, to: StrPath, *, dry_run: bool = False) -> Export:
         """Make the folder `to` hold the published recordings and their index."""
         from cyclotron_catalog.curating.upkeep import export_published
 
-        return export_published(self.index, to, **options)
+        return export_published(self.index, to, dry_run=dry_run)
 
     def check(self) -> builtins.list[Finding]:
         """Hash everything, and return every fault found."""
@@ -227,7 +233,7 @@ class Catalog:
         return check(self.index)
 
     def reindex(self, *, rebuild: bool = False) -> Reindexed:
-        """Hash every file and index what differs, or start from nothing. No other call needs this."""
+        """Make the index equal to the files, whatever happened to it. No other call needs this."""
         return self.index.write(
             "reindex", Scope(), lambda session: session.reindex(rebuild=rebuild)
         )

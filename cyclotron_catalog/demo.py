@@ -81,7 +81,7 @@ def _write_predictions(catalog: Catalog, id: str, path: Path) -> None:
     path.parent.mkdir(exist_ok=True)
     lines = Path(catalog.path, id, "predictions.jsonl").read_text("utf-8").splitlines()
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
+        writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["id", "y_true", "y_pred", "prob_publish"])
         for row in map(json.loads, lines):
             writer.writerow(

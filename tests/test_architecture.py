@@ -149,7 +149,13 @@ def test_no_type_name_has_two_meanings():
 
 @pytest.mark.parametrize(
     "command",
-    ["list --tag all", "compare strong weak", "replicates --tag all", "sql VALUES(1)", "index-path"],
+    [
+        "list --tag all",
+        "compare strong weak",
+        "replicates --tag all",
+        "sql VALUES(1)",
+        "index-path",
+    ],
 )
 def test_a_warm_read_loads_nothing_heavy(five_runs, command):
     five_runs.api.index_path()

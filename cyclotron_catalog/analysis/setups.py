@@ -41,7 +41,7 @@ def read_setup(db: sqlite3.Connection, id: str) -> Setup:
 
 
 def setup_from_document(document: Document) -> Setup:
-    """The setup of predictions that are in no catalog, from the recording.json that they would get."""
+    """The setup of a file that is in no catalog, from the recording.json that it would get."""
     setup = document["setup"]
     summary = {
         "id": document["id"],

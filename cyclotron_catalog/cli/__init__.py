@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from cyclotron_catalog import __version__
+from cyclotron_catalog.cli.options import example
 from cyclotron_catalog.cli.output import note
 from cyclotron_catalog.cli.wording import worded
 from cyclotron_catalog.errors import CatalogError
@@ -77,7 +78,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    epilog="\b\nExample:\n  cyclotron-catalog compare old.csv new.csv\n  cyclotron-catalog demo demo",
+    epilog=example("compare old.csv new.csv", "demo demo"),
 )
 @click.version_option(__version__, prog_name="cyclotron-catalog")
 def cli() -> None:

@@ -92,7 +92,7 @@ class SetupGap(NamedTuple):
 
     @property
     def stories_needed(self) -> int | None:
-        """The fewest stories that could show this gap, if these are too few however many the runs."""
+        """The fewest stories that could show this gap, if no number of runs on these could."""
         if not self.difference:
             return None
         needed = math.ceil(self.stories * self.story_noise * ((Z + POWER_Z) / self.difference) ** 2)

@@ -103,9 +103,9 @@ def arms_by_setup(runs: Sequence[Setup], public: bool) -> Members:
             return {str(name): group for name, group in zip(sets, groups, strict=True)}
     names = list(examination.differing_settings(leaders))
     names = [name for name in names if name not in _FOLLOW_ANOTHER] or names
-    if names and len(names) <= _MOST_NAMING_SETTINGS:
-        return _named(groups, names, public)
-    return {f"like {group[0].id}": group for group in groups}
+    if len(names) > _MOST_NAMING_SETTINGS:
+        names = []
+    return _named(groups, names, public)
 
 
 def _only(values: set[str | None]) -> str | None:
@@ -139,11 +139,15 @@ def _named(groups: list[list[Setup]], names: Sequence[str], public: bool) -> Mem
     arms = {}
     for label, group in zip(labels, groups, strict=True):
         if not label:
-            label = f"like {group[0].id}"
+            label = _after_a_run(group[0])
         elif uses[label] > 1:
-            label = f"{label}, like {group[0].id}"
+            label = f"{label} ({_after_a_run(group[0])})"
         arms[label] = group
     return arms
+
+
+def _after_a_run(run: Setup) -> str:
+    return run.id if run.imported else f"setup of {run.id}"
 
 
 def _label(run: Setup, name: str, shown: Sequence[str]) -> str:

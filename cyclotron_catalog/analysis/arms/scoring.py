@@ -13,7 +13,7 @@ from cyclotron_catalog.errors import RefusedError
 
 
 class ScoredRun:
-    """A run over the chosen cycles, which are `subject`. The metric rests on `scored` among them."""
+    """One run: `subject` is its chosen cycles, and `scored` those that the metric rests on."""
 
     def __init__(
         self,
