@@ -48,7 +48,9 @@ def counted_once(arms: Members, warn: Callable[[str], None]) -> Members:
                 alike.append(run)
                 kept[name].append(run)
         if not kept[name]:
-            raise RefusedError(f"{name} has no run of its own: another arm holds each of them")
+            raise RefusedError(
+                f"{name} only repeats runs of another arm, prediction for prediction; leave it out"
+            )
     return kept
 
 
