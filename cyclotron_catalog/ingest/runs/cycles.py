@@ -1,6 +1,7 @@
 """A run's cycles. They are built from the event log, and results.json only fills the gaps."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -63,14 +64,10 @@ def read_mode(folder: Path, protocol: RunProtocol) -> ModeRun:
     log_path = stored(folder, LOG)
     if log_path is None:
         raise InputError(f"the event log {folder / LOG} does not exist")
-    # The results come first. If a live mode ends meanwhile, the log still has all of their cycles.
-    why_no_results = None
-    try:
-        results = read_results(folder)
-    except InputError as error:
-        results = RunResults([])
-        why_no_results = str(error)
-    log = read_events(log_path, protocol.baseline_rubric or "")
+    with ThreadPoolExecutor(1) as background:  # each waits on the disk while the other parses
+        reading = background.submit(_results_if_usable, folder)
+        log = read_events(log_path, protocol.baseline_rubric or "")
+        results, why_no_results = reading.result()
     cycles = _completed(log.attempts)
     if not cycles:
         raise InputError(f"the event log {log_path} holds no completed cycle")
@@ -100,6 +97,14 @@ def run_key(cycles: Sequence[RunCycle]) -> str:
             for cycle in cycles
         ]
     )
+
+
+def _results_if_usable(folder: Path) -> tuple[RunResults, str | None]:
+    """The results, or else empty ones and the reason."""
+    try:
+        return read_results(folder), None
+    except InputError as error:
+        return RunResults([]), str(error)
 
 
 def _completed(attempts: Sequence[CycleAttempt]) -> list[RunCycle]:

@@ -1,7 +1,7 @@
 """Building fixture.json, which the site plays. It is public, so it is made from named fields."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -15,6 +15,8 @@ from cyclotron_catalog.ingest.runs.billing import Billing
 from cyclotron_catalog.ingest.runs.corpus import CorpusStory, Manifest
 from cyclotron_catalog.ingest.runs.cycles import ModeRun, RunCycle, wall_clock_seconds
 from cyclotron_catalog.ingest.runs.results import RunningCalibration, RunningMetrics, StepResult
+
+T = TypeVar("T")
 
 _POLICY_FIELDS = ("display_name", "summary", "mode", "selection_timing", "negative_label", "phases")
 _LABEL_SOURCE = "The corpus's label for every story, whether or not the learner was shown it."
@@ -36,7 +38,7 @@ class Playback(NamedTuple):
         if cut_from is not None:
             header["cycle_cut"] = {"cycles": len(self.run.cycles), "recorded_cycles": cut_from}
         scenario = self._scenario(document["setup"]["window_size"])
-        return privacy.masked(header, self.deployment) | {"scenarios": {"run": scenario}}
+        return self._masked(header) | {"scenarios": {"run": scenario}}
 
     def _header(self, document: Document) -> Document:
         manifest = self.manifest
@@ -74,7 +76,7 @@ class Playback(NamedTuple):
         ]
         usage = self.billing.usage([*cycles, self.run.outside])
         return {
-            "feedback_policy": privacy.masked(policy, self.deployment),
+            "feedback_policy": self._masked(policy),
             "evaluator_only_windows": ends,
             "windows": windows,
             "usage_total": usage | {"wall_clock_seconds": wall_clock_seconds(cycles)},
@@ -132,21 +134,28 @@ class Playback(NamedTuple):
             "probabilities": prediction.probabilities,
             "decision_model_probabilities": prediction.decision_model_probabilities,
             "uncalibrated_probabilities": prediction.uncalibrated_probabilities,
-            "calibration": privacy.masked(calibration, self.deployment),
+            "calibration": self._masked(calibration),
             "article": self._article(story),
         }
         if cycle.revealed:
             played["actual"] = story.gold
-            rationale = privacy.masked(cycle.rationale, self.deployment)
+            rationale = self._masked(cycle.rationale)
             played["simulated_reviewer_rationale"] = rationale
         return played | {
             "feedback_revealed": cycle.revealed,
             "feedback_propensity": cycle.propensity,
-            "partition": privacy.masked(cycle.role, self.deployment),
-            "metrics": privacy.masked(_metrics(cycle.metrics or RunningMetrics()), self.deployment),
-            "events": privacy.masked(_events(cycle), self.deployment),
+            "partition": self._masked(cycle.role),
+            "metrics": self._masked(_metrics(cycle.metrics or RunningMetrics())),
+            "events": self._masked(_events(cycle)),
             "requests": cycle.requests,
         }
+
+    def _masked(self, value: T) -> T:
+        """The value without paths or the deployment's name. Most need no search, having neither."""
+        text = repr(value)
+        if self.deployment or "/" in text or "\\" in text:
+            return privacy.masked(value, self.deployment)
+        return value
 
     def _article(self, story: CorpusStory) -> Document:
         title = privacy.masked_story_text(story.title, self.deployment)
