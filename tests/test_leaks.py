@@ -19,7 +19,7 @@ from cyclotron_catalog.domain.paths import holds_path
 from cyclotron_catalog.ingest.synthetic import write_run
 
 DEPLOYMENT = "kestrel-prod-7"
-PATH = "/data/First Last/Kestrel Audit/notes.txt"
+PATH = "/data/First Last/Kestrel Audit/kestrel.txt"
 TELLTALE = "kestrel"
 """A word of every planted string, which no output may hold in any case."""
 
@@ -208,6 +208,8 @@ def test_no_field_of_a_run_carries_a_secret_out(tmp_path, inputs, secret):
     published = []
     refused = []
     for field in fields_of(inputs):
+        if field in ("protocol.decision_provider", "protocol.decision_model"):
+            continue  # these two say which name is private
         workspace = fresh(tmp_path)
         try:
             add(workspace, "a", planted(inputs, [field], secret))
@@ -224,6 +226,7 @@ def test_no_field_of_a_run_carries_a_secret_out(tmp_path, inputs, secret):
     # Otherwise a program that refused everything would pass.
     assert set(refused) == (PROSE if holds_path(secret) else set())
     assert len(published) > 40
+    # The log and results.json are left out here, as one of their ids could end the run early.
     harmless = [field for field in published if not field.startswith(("events.", "results."))]
     assert_no_output_leaks(fresh(tmp_path), inputs, harmless, secret)
 

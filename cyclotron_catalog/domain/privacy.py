@@ -24,15 +24,14 @@ WITHHELD = "[local path]"
 _RECORDED_BLOCKS = ("setup", "benchmark", "engine")
 """What `add` copies from a run. A user cannot reword it, apart from `_RECORDED_PROSE`."""
 _RECORDED_PROSE = ("setup.corpus.label_provenance", "setup.starting_rubric_text")
-_STORY_ID_FIELDS = ("id", "story_id")
 
 
 def cleared(value: T, documents: Sequence[Document]) -> T:
     """A copy of `value` that may leave the catalog, or a `RefusedError` that says why none may.
 
     `documents` are the recording.json of every recording that `value` tells of. `value` is any
-    nesting of records, dicts and lists, and may hold those documents. Story ids that are paths
-    lose their common folder.
+    nesting of records, dicts and lists, and may hold those documents. Paths in fields named
+    `story_id` lose their common folder.
     """
     faults = [f"{own['id']}/{fault}" for own in documents for fault in prose_faults(own)]
     if faults:
@@ -120,7 +119,7 @@ def _stand_ins(value: object) -> dict[str, str]:
     withheld: dict[str, str] = {}
 
     def collect(text: str, field: str | None) -> str:
-        if holds_path(text) and field in _STORY_ID_FIELDS:
+        if holds_path(text) and field == "story_id":
             story_ids.append(text)
         elif holds_path(text) and text not in withheld:
             withheld[text] = f"[local path {len(withheld) + 1}]" if withheld else WITHHELD
