@@ -153,6 +153,19 @@ def test_the_fixture_has_the_metrics_in_the_order_of_the_results(short_run, add)
     assert add("after")["fixture_sha256"] == before["fixture_sha256"]
 
 
+def test_bulky_metrics_come_from_the_log_wherever_the_results_lack_them(empty_catalog):
+    def metrics(id):
+        empty_catalog.add(id, run, window_size=10)
+        cycles = empty_catalog.read(id, "fixture.json")["scenarios"]["run"]["cycles"]
+        return [cycle["metrics"] for cycle in cycles]
+
+    run = empty_catalog.write_run(count=40, heavy=True)
+    whole = metrics("whole")
+    mishaps.resume(run.run_dir / "all", 31)
+    assert metrics("resumed") == whole
+    assert [held["count"] for held in whole] == list(range(1, 41))
+
+
 def test_a_crashed_all_is_never_passed_over(empty_catalog):
     run = empty_catalog.write_run(count=30, modes=["all", "reject_half"])
     mishaps.kill(run.run_dir / "all", 21)

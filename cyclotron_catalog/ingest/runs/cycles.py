@@ -1,7 +1,6 @@
 """A run's cycles. They are built from the event log, and results.json only fills the gaps."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -64,10 +63,10 @@ def read_mode(folder: Path, protocol: RunProtocol) -> ModeRun:
     log_path = stored(folder, LOG)
     if log_path is None:
         raise InputError(f"the event log {folder / LOG} does not exist")
-    with ThreadPoolExecutor(1) as background:  # each waits on the disk while the other parses
-        reading = background.submit(_results_if_usable, folder)
-        log = read_events(log_path, protocol.baseline_rubric or "")
-        results, why_no_results = reading.result()
+    # The results come first, so that the log of a live run has all of their cycles.
+    results, why_no_results = _results_if_usable(folder)
+    measured = {result.cycle_id for result in results.cycles if result.cycle_id and result.metrics}
+    log = read_events(log_path, protocol.baseline_rubric or "", measured)
     cycles = _completed(log.attempts)
     if not cycles:
         raise InputError(f"the event log {log_path} holds no completed cycle")

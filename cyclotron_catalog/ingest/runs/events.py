@@ -1,9 +1,12 @@
 """Sorting the events of a log into the engine's attempts at a cycle."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
+import msgspec
 from msgspec import Meta, Struct, field
 
 from cyclotron_catalog.domain.encoding import parsing
@@ -120,13 +123,23 @@ class EventLog(NamedTuple):
     outside: CycleAttempt
 
 
-def read_events(path: Path, starting_rubric: str) -> EventLog:
-    """Read the log in one pass."""
+def read_events(path: Path, starting_rubric: str, measured: Collection[str | int]) -> EventLog:
+    """Read the log in one pass. `measured` has the ids of the cycles whose metrics are known."""
     reader = _LogReader(starting_rubric)
-    for row_id, payload in payloads(path):
+    for row_id, payload in payloads(path, partial(_starts_metrics_of, measured)):
         with parsing(f"{path}, event {row_id}"):
             reader.take(payload)
     return EventLog(list(reader.attempts.values()), reader.outside)
+
+
+def _starts_metrics_of(cycle_ids: Collection[str | int], head: bytes) -> bool:
+    """Whether an event is the metrics of one of these cycles, going by the keys before its bulk."""
+    keys_before = head.partition(b'"metrics"')[0]
+    try:
+        event = msgspec.json.decode(keys_before + b'"metrics": null}', type=_Envelope)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return False
+    return event.kind == "cycle-metrics" and event.cycle_id in cycle_ids
 
 
 class _LogReader:

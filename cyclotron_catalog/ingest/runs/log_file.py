@@ -4,18 +4,21 @@ import gzip
 import shutil
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from cyclotron_catalog.errors import InputError
 
+_HEAD_BYTES = 4096
 _SIDE_SUFFIXES = ("-wal", "-journal")
 _NEEDS_RECOVERY = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 
-def payloads(path: Path) -> Iterator[tuple[int, bytes]]:
-    """Each event's id and JSON, in order."""
+def payloads(
+    path: Path, is_needless: Callable[[bytes], bool] = lambda head: False
+) -> Iterator[tuple[int, bytes]]:
+    """Each event's id and JSON, in order. A large event whose head `is_needless` is left unread."""
     try:
         with ExitStack() as cleanup:
             db = _open(path.resolve(), cleanup)
@@ -23,6 +26,8 @@ def payloads(path: Path) -> Iterator[tuple[int, bytes]]:
                 # A blob is copied once, and locks the log for one event only. A long read lock
                 # has killed a live run.
                 with db.blobopen("runtime_events", "payload", row_id, readonly=True) as blob:
+                    if len(blob) > _HEAD_BYTES and is_needless(blob[:_HEAD_BYTES]):
+                        continue
                     payload = blob.read()
                 yield row_id, payload
     except (sqlite3.Error, OSError, EOFError, zlib.error) as error:
