@@ -26,8 +26,9 @@ def payloads(
                 # A blob is copied once, and locks the log for one event only. A long read lock
                 # has killed a live run.
                 with db.blobopen("runtime_events", "payload", row_id, readonly=True) as blob:
-                    if len(blob) > _HEAD_BYTES and is_needless(blob[:_HEAD_BYTES]):
+                    if len(blob) > _HEAD_BYTES and is_needless(blob.read(_HEAD_BYTES)):
                         continue
+                    blob.seek(0)
                     payload = blob.read()
                 yield row_id, payload
     except (sqlite3.Error, OSError, EOFError, zlib.error) as error:

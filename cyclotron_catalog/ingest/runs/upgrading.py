@@ -23,8 +23,6 @@ def upgrade(index: Index, *ids: str, **options: Any) -> bool:
 
     Each recording is one change. Those that fail are named in one error, once the rest are done.
     """
-    if "id" in options:  # one recording may be named by keyword
-        ids = (*ids, options.pop("id"))
     asked = UpgradeOptions(**options)
     chosen = _chosen(index, ids, asked)
     paths = [asked.corpus] if isinstance(asked.corpus, str | os.PathLike) else asked.corpus
