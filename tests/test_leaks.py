@@ -226,9 +226,7 @@ def test_no_field_of_a_run_carries_a_secret_out(tmp_path, inputs, secret):
     # Otherwise a program that refused everything would pass.
     assert set(refused) == (PROSE if holds_path(secret) else set())
     assert len(published) > 40
-    # The log and results.json are left out here, as one of their ids could end the run early.
-    harmless = [field for field in published if not field.startswith(("events.", "results."))]
-    assert_no_output_leaks(fresh(tmp_path), inputs, harmless, secret)
+    assert_no_output_leaks(fresh(tmp_path), inputs, published, secret)
 
 
 def test_what_is_private_by_its_place_stays_whatever_it_says(tmp_path, inputs):
