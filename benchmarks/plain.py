@@ -25,9 +25,10 @@ def parse_catalog(catalog):
     for folder in folders(catalog):
         load(f"{folder}/recording.json")
         load(f"{folder}/fixture.json")
-        with open(f"{folder}/predictions.jsonl", "rb") as file:
-            for line in file:
-                json.loads(line)
+        for name in ("predictions.jsonl", "private.jsonl"):
+            with open(f"{folder}/{name}", "rb") as file:
+                for line in file:
+                    json.loads(line)
 
 
 def parse_run(mode_folder):
