@@ -185,6 +185,15 @@ def test_a_folder_that_lost_its_recording_json_does_not_prune_the_site(two_draft
     assert "a/recording.json is missing" in refusal(two_drafts, site)
 
 
+@pytest.mark.parametrize("name", ["predictions.jsonl", "fixture.json", "private.jsonl"])
+def test_a_folder_of_the_users_is_not_taken_for_a_lost_recording(two_drafts, site, name):
+    (two_drafts.path / "data").mkdir()
+    (two_drafts.path / "data" / name).write_text('{"id": 1, "label": "cat"}\n')
+    assert two_drafts.api.export_published(site).published == ["a"]
+    assert len(two_drafts.api.list()) == 2
+    assert two_drafts.warnings == []
+
+
 def test_a_draft_that_claims_to_be_featured_does_not_take_the_flag(two_drafts, site):
     two_drafts.api.publish("a", featured=True)
     two_drafts.edit("b", lambda recording: recording.update(featured=True))
@@ -244,6 +253,31 @@ def test_a_copy_of_one_recording_does_not_make_the_site_another_catalogs(two_dra
     borrower = Workspace(two_drafts.folder / "borrower")
     shutil.copytree(two_drafts.path / "a", borrower.path / "a")
     assert "another catalog: c" in refusal(borrower, site)
+
+
+def test_a_catalog_that_added_the_same_run_does_not_empty_the_site(two_drafts, short_run, site):
+    colleague = Workspace(two_drafts.folder / "colleague")
+    colleague.add("a", short_run, window_size=10)
+    assert colleague.files()["a/fixture.json"] == (site / "a/fixture.json").read_bytes()
+    assert "another catalog: a" in refusal(colleague, site)
+
+
+def test_one_id_in_common_does_not_win_a_site_with_an_older_marker(two_drafts, other_catalog, site):
+    two_drafts.api.publish("b")
+    two_drafts.api.export_published(site)
+    (site / MARKER).write_text("Any words of an older version.\n")
+    other_catalog.api.publish("a")
+    assert "another catalog: a, b" in refusal(other_catalog, site)
+
+
+def test_a_clone_that_lacks_the_id_prunes_while_it_keeps_a_recording(two_drafts, site):
+    two_drafts.api.publish("b")
+    two_drafts.api.export_published(site)
+    twin = clone(two_drafts)
+    shutil.rmtree(twin.path / ".cyclotron-ids")
+    twin.api.unpublish("b")
+    assert twin.api.export_published(site).published == ["a"]
+    assert not (site / "b").exists()
 
 
 def test_a_site_whose_recordings_were_deleted_can_be_taken_over(two_drafts, other_catalog, site):

@@ -15,7 +15,13 @@ OWN_FILES = [
     "_collections/desk/decisions/00000001.jsonl",
     "_ledger/00000001.json",
 ]
-USERS_FILES = ["train.py", "a/notes.md", "predictions.jsonl", "data/raw/fixture.json"]
+USERS_FILES = [
+    "train.py",
+    "a/notes.md",
+    "predictions.jsonl",
+    "data/raw/fixture.json",
+    "_mine/predictions.jsonl",
+]
 
 
 def git(folder, *args):
@@ -75,6 +81,15 @@ def test_git_keeps_the_bytes_of_our_files_and_of_no_others(repository, attribute
     clone = Workspace(repository.folder / "clone")
     git(repository.folder, "clone", "--config", "core.autocrlf=true", repository.path, clone.path)
     assert clone.files() == repository.files()
+
+
+def test_a_rule_for_every_file_that_is_older_than_the_catalog_stays(empty_catalog, short_run):
+    empty_catalog.path.mkdir()
+    git(empty_catalog.path, "init")
+    (empty_catalog.path / ".gitattributes").write_text("* -text\n")
+    for id in "ab":
+        empty_catalog.add(id, short_run, window_size=10)
+    assert text_attributes(empty_catalog.path, USERS_FILES) == {"unset"}
 
 
 def test_two_branches_that_each_publish_first_merge_and_share_the_site(repository):

@@ -43,8 +43,20 @@ def test_a_path_is_noticed_wherever_it_stands(path, sentence):
     assert holds_path(sentence.format(path))
 
 
-def test_a_path_needs_no_space_before_it_in_a_script_that_has_none():
-    assert holds_path("数据在/data/audit/x.csv")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "数据在/audit/x.csv",
+        "(see)/home/audit/x",
+        "It ended./Users/audit",
+        "**/audit/x**",
+        "run 3 /scratch",
+        "“/scratch”",
+        "the folder /my audit/x",
+    ],
+)
+def test_a_path_is_noticed_after_other_signs_and_words(text):
+    assert holds_path(text)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +69,11 @@ def test_a_path_needs_no_space_before_it_in_a_script_that_has_none():
         "(a)/(b)/(c), <rubric>text</rubric></all>",
         "data/x.csv, ./data/x.csv and ../data/x.csv",
         "about ~5/day; plan B: / or not",
+        "pre-/post-/mid-test, C#/F#/Java, A*/B/C, yes?/no/maybe, 10°/20°/30°, €/month/seat",
+        "हाँ/नहीं/शायद, ใช่/ไม่/อาจ, 👍/ok/no",
+        "good /bad",
+        "Sensex up 2% /Nifty flat",
+        "Seen on /r/news",
     ],
 )
 def test_urls_ratios_and_relative_paths_pass(text):

@@ -8,22 +8,30 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 _URL = re.compile(r"""\b(?!file:)[a-z][a-z0-9+.-]{0,30}://[^\s/][^\s"'<>]*""", re.IGNORECASE)
-_NAME = r"""[^\s/"'<>]"""
-_START = r"(?:\.|[^\W\u3040-\u9fff])"
-_PATH = re.compile(
-    rf"""
-    (?<![^\W_\u3040-\u9fff])      # not in and/or, though Chinese and Japanese leave no space
-    (?<![/.)\]%$+])               # nor in ../x, (a)/(b) or 5%/10%
-    (?: (?i:file):/
-      | ~ (?:[a-z][\w.-]*)? /                             # ~/notes
-      | [A-Za-z]: [\\/] \S                                # C:\notes
-      | \\\\ [\w.?$-]+ \\                                 # \\server\share
-      | /{{1,4}} {_START} {_NAME}* (?:\ [A-Z]{_NAME}*)* / # /data/notes or /My Data/notes
-      | / \w {_NAME}* \. [A-Za-z]                         # /notes.txt
-      | (?<![^\s("'`=:]) (?<!\d\ ) / [A-Za-z] \w\w        # /scratch, but not $5 /month
-    )""",
-    re.VERBOSE,
-)
+_UNSPACED = r"\u3040-\u9fff"
+"""Chinese and Japanese, which leave no space before a path."""
+_NOT_IN_WORD = rf"(?<![^\W_{_UNSPACED}])"
+_OPENING = r"""\s"'`(\[{<>=:,;|*_@«\u2010-\u206f\u2190-\u21ff\u3000-\u303f\uff00-\uffef-"""
+_AFTER_OPENING = rf"(?<![^{_UNSPACED}{_OPENING}]) (?<!\w[*_-])"
+"""Not in and/or, ../x, (a)/(b), €/day/seat or pre-/post-/mid."""
+
+_ROOTS = "Users|Volumes|data|etc|home|media|mnt|opt|private|root|scratch|srv|tmp|usr|var|work"
+_LETTER = r"""[^\s/"'<>]"""
+_FOLDER = rf"(?:\.|[^\W{_UNSPACED}]) {_LETTER}* (?:\b\ [a-z]+)? (?:\ [A-Z]{_LETTER}*)*"
+_PLACE = r"\b (?i: at|from|in|inside|into|see|to|under ) \ "
+
+_FORMS = [
+    rf"{_NOT_IN_WORD} (?i:file):/",
+    rf"{_NOT_IN_WORD} [A-Za-z]: [\\/] \S",  # C:\notes
+    rf"{_NOT_IN_WORD} \\\\ [\w.?$-]+ \\",  # \\server\share
+    rf"{_NOT_IN_WORD} (?<!^\.) (?<!\W\.) /(?:{_ROOTS})/",  # /data/ after any sign, but not ./data/
+    rf"{_AFTER_OPENING} ~ (?:[a-z][\w.-]*)? /",  # ~/notes
+    rf"{_AFTER_OPENING} /{{1,4}} (?!r/) {_FOLDER} /",  # /My Data/notes, but not the forum /r/news
+    rf"{_AFTER_OPENING} / \w {_LETTER}* \. [A-Za-z]",  # /notes.txt
+    rf"{_AFTER_OPENING} (?<!<) /(?:{_ROOTS}) \b",  # /scratch
+    rf"""(?: {_PLACE} | (?<![^\s("'`=:]) (?<!\S\ ) ) /[A-Za-z]\w\w""",  # in /acme, not good /bad
+]
+_PATH = re.compile("|".join(_FORMS), re.VERBOSE)
 
 
 def holds_path(text: str) -> bool:

@@ -12,7 +12,7 @@ from cyclotron_catalog.store.files import write_durably
 
 _OWN_LINES = [
     b"# cyclotron-catalog: these files must keep their bytes.",
-    *(f"/*/{name} -text".encode() for name in (RECORDING, FIXTURE, PREDICTIONS, PRIVATE)),
+    *(f"/[a-z0-9]*/{name} -text".encode() for name in (RECORDING, FIXTURE, PREDICTIONS, PRIVATE)),
     *(f"/{folder}/** -text".encode() for folder in (layout.COLLECTIONS, layout.LEDGER)),
 ]
 _EVERY_FILE = b"* -text"
@@ -31,7 +31,8 @@ def protect_line_endings(root: str, warn: Callable[[str], None]) -> None:
         if _covers(lines):
             return
         kept = [line for line in lines if line not in _OWN_LINES]
-        if kept == lines and lines[:1] == [_EVERY_FILE]:
+        from_first_version = kept == lines and bool(layout.recording_ids(root))
+        if from_first_version and lines[:1] == [_EVERY_FILE]:
             del kept[0]
         newline = b"\r\n" if b"\r\n" in before else b"\n"
         _replace(root, path, newline.join([*kept, *_OWN_LINES, b""]))

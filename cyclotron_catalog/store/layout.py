@@ -7,7 +7,7 @@ import os
 from enum import Enum, auto
 from typing import NamedTuple
 
-from cyclotron_catalog.domain.names import PINNED_FILES, RECORDING, RECORDING_FILES, is_id
+from cyclotron_catalog.domain.names import FIXTURE, PRIVATE, RECORDING, RECORDING_FILES, is_id
 from cyclotron_catalog.errors import NotFoundError, suggestion
 from cyclotron_catalog.store.files import signatures
 
@@ -27,6 +27,9 @@ STORIES = "stories.jsonl"
 SETTINGS = "settings.json"
 DECISIONS = "decisions"
 REVIEWS = "reviews"
+
+_FIRST_BYTES = {FIXTURE: b'{"schema_version":2,', PRIVATE: b'{"n":'}
+"""How these files start when they are a recording's. Every recording has one of the two."""
 
 
 class UnitKind(Enum):
@@ -153,10 +156,21 @@ def holds_recording(root: str, folder: str) -> bool:
 
 
 def lost_its_document(root: str, folder: str) -> bool:
-    """Whether the folder has a recording's other files, and no recording.json."""
+    """Whether the folder has a recording's other files, and no recording.json.
+
+    A name proves nothing, since the user's own folder may hold a predictions.jsonl too.
+    """
     if signatures(root, [f"{folder}/{RECORDING}"]):
         return False
-    return any(os.path.exists(f"{root}/{folder}/{name}") for name in PINNED_FILES)
+    return any(_starts(f"{root}/{folder}/{name}", start) for name, start in _FIRST_BYTES.items())
+
+
+def _starts(path: str, start: bytes) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return file.read(len(start)) == start
+    except OSError:
+        return False
 
 
 def recording_ids(root: str) -> list[str]:

@@ -42,24 +42,25 @@ class Site:
         return not self._owners.isdisjoint(self._catalog_ids)
 
     def require_own(self, recordings: Sequence[Recording]) -> None:
-        """Refuse a site that holds another catalog's export, given all of this one's recordings.
-
-        Where the marker does not name this catalog, the recordings decide. If it names another,
-        all at the site must be ours. If it names none, as older markers do, one is enough.
-        """
-        if self.names_catalog:
+        """Refuse a site that holds another catalog's export, given all of this one's recordings."""
+        if self.names_catalog or not self.exported:
             return
-        fixtures = [recording.fixture_sha256 for recording in recordings]
-        ours = {id for id, old in self.exported.items() if old.get("fixture_sha256") in fixtures}
-        others = sorted(self.exported.keys() - ours)
-        republished = any(r.status == "published" and r.id in self.exported for r in recordings)
-        if not others or (not self._owners and (ours or republished)):
-            return
-        raise self._refusal(
-            f"it holds recordings of another catalog: {', '.join(others)}. Choose another folder, "
-            "or delete those there to take it over. If this is a clone of that catalog, "
-            f"it needs that one's {identity.FOLDER}"
-        )
+        fixtures = [recording.fixture_sha256 for recording in recordings if recording.has_fixture]
+        shared = {id for id, old in self.exported.items() if old.get("fixture_sha256") in fixtures}
+        others = self.exported.keys() - shared
+        keeps_one = any(r.status == "published" and r.id in self.exported for r in recordings)
+        if self._owners:  # only a clone that lacks the id may follow the catalog that is named
+            is_own = keeps_one and not others
+        else:
+            replaced_all = keeps_one and others <= {recording.id for recording in recordings}
+            is_own = bool(shared) or replaced_all
+        if not is_own:
+            names = ", ".join(sorted(others or shared))
+            raise self._refusal(
+                f"it holds recordings of another catalog: {names}. Choose another folder, "
+                "or delete those there to take it over. If this is a clone of that catalog, "
+                f"commit {identity.FOLDER} there, and pull"
+            )
 
     def marker(self) -> bytes | None:
         """The marker to write, or None if the one that is there will do."""
