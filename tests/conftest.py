@@ -12,6 +12,7 @@ from trial_support import PLUG_INS, install
 def _no_settings_from_the_environment(monkeypatch):
     monkeypatch.delenv("CYCLOTRON_RECORDINGS_CATALOG", raising=False)
     monkeypatch.delenv("CYCLOTRON_RECORDINGS_INDEX", raising=False)
+    monkeypatch.delenv("COLUMNS", raising=False)
 
 
 @pytest.fixture

@@ -36,7 +36,6 @@ def run_on_demo(demo_folder, tmp_path):
     shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "CYCLOTRON_RECORDINGS_CATALOG": "demo"}
-    environment.pop("COLUMNS", None)
 
     def run(*command):
         done = subprocess.run(
