@@ -232,7 +232,7 @@ def test_gold_labels_and_their_fields_are_joined_by_id(empty_catalog):
     solution = "Id,Survived,Usage\n1,0,Public\n2,1,Public\n3,1,Public\n4,0,Private\n5,0,Private\n"
     gold = empty_catalog.write("solution.csv", solution)
     file = empty_catalog.write("mine.csv", "Id,Survived\n3.0,1\n1.0,1\n2.0,1\n4.0,0\n9.0,0\n")
-    empty_catalog.api.import_predictions(file, gold_file=gold)
+    empty_catalog.api.import_predictions(file, gold_file=gold, unanswered="skip")
     query = "SELECT gold, final_label, fields ->> 'Usage' FROM predictions ORDER BY n"
     assert empty_catalog.rows(query) == [
         ("1", "1", "Public"),
@@ -242,7 +242,35 @@ def test_gold_labels_and_their_fields_are_joined_by_id(empty_catalog):
         (None, "0", None),
     ]
     assert "1 of the predictions have no row" in empty_catalog.warnings[0]
-    assert "have no prediction, and are left out" in empty_catalog.warnings[1]
+
+
+@pytest.mark.parametrize(("answered", "advice"), [(3, "wrong"), (1, "skip")])
+def test_gold_rows_with_no_prediction_are_never_left_out_unasked(empty_catalog, answered, advice):
+    gold = [{"id": n, "label": label} for n, label in enumerate(["a", "b", "a", "b", None])]
+    answers = gold[:answered]
+    with pytest.raises(InputError, match=f"for {4 - answered} of the 5 rows") as refusal:
+        empty_catalog.api.import_predictions(answers, gold_file=gold)
+    assert refusal.value.advice == {"unanswered": advice}
+    for unanswered, accuracy in [("wrong", answered / 4), ("skip", 1)]:
+        recording = empty_catalog.api.import_predictions(
+            answers, gold_file=gold, unanswered=unanswered, id=unanswered
+        )
+        assert recording["results"]["final_accuracy"] == accuracy
+
+
+@pytest.mark.parametrize(
+    ("labels", "positive"),
+    [("0 1", "1"), ("FALSE TRUE", "true"), ("no yes", "yes"), ("-1 1", "1")]
+    + [(labels, None) for labels in ["0 1 2", "1 2", "1 5", "cat dog", "no yes maybe"]],
+)
+def test_of_two_labels_a_customary_one_is_positive(empty_catalog, labels, positive):
+    rows = [{"gold": label, "pred": label} for label in labels.split()]
+    assert empty_catalog.api.import_predictions(rows)["setup"]["positive_label"] == positive
+
+
+def test_a_dict_that_is_no_table_is_refused(empty_catalog):
+    with pytest.raises(InputError, match="seed in the table is 3, not a column"):
+        empty_catalog.api.import_predictions({"gold": [1], "pred": [1], "seed": 3})
 
 
 def test_another_column_of_the_gold_file_is_never_the_prediction(empty_catalog):

@@ -80,6 +80,10 @@ LABELS_ONLY = {
     "pred_correct": lambda s: {"y": s.y, "pred_correct": int(s.y == s.hat), "pred": s.hat},
     "a target that is a topic": lambda s: {"target": "tax", "label": s.gold, "pred": s.answer},
     "tensors": lambda s: {"labels": f"tensor({s.y})", "preds": f"tensor({s.hat})"},
+    "tensors on a device": lambda s: {
+        "labels": f"tensor({s.y}, device='cuda:0')",
+        "preds": f"tensor({s.hat}, device='cuda:0')",
+    },
     "a judge": lambda s: {"question_id": s.n, "human_label": s.gold, "judge_verdict": s.answer},
     "a judge's score": lambda s: {"human_score": s.y + 1, "llm_score": s.hat + 1},
     "questions": lambda s: {"question": f"Q{s.n}?", "answer": s.gold, "model_answer": s.answer},
@@ -105,6 +109,10 @@ EVERY_LABEL = {
         {"id": f"Fold{s.n % 5}", ".row": s.n + 1, ".pred_class": s.answer}
         | s.each(".pred_{}")
         | {"truth": s.gold, ".config": "Preprocessor1_Model1"}
+    ),
+    "KNIME": lambda s: {"Kind": s.gold, "Prediction (Kind)": s.answer} | s.each("P (Kind={})"),
+    "out of 100": lambda s: (
+        {"y": s.y, "pred": s.hat} | {f"prob_{i}": 100 * p for i, p in enumerate(s.p)}
     ),
     "H2O": lambda s: {"predict": s.hat} | s.each("p{}", 0) | {"actual": s.y},
     "H2O by name": lambda s: {"predict": s.answer} | s.named | {"class": s.gold},
@@ -165,6 +173,12 @@ CONFIDENCE = {
         "label": s.gold,
         "prediction": [{"label": s.answer, "score": max(s.p)}],
     },
+    "a pipeline's result by repr": lambda s: {
+        "label": s.gold,
+        "output": repr([{"label": s.answer, "score": max(s.p)}]),
+    },
+    "a model's conf": lambda s: {"gt": s.gold, "bert_pred": s.answer, "bert_conf": max(s.p)},
+    "out of 100": lambda s: {"gt": s.gold, "pred": s.answer, "confidence": 100 * max(s.p)},
     "old PyCaret": lambda s: {"target": s.y, "Label": s.hat, "Score": max(s.p)},
     "the first of the ranks": lambda s: {"gt": s.y, "pred": s.hat, "prob_1": max(s.p)},
     "max_prob": lambda s: {"gt": s.gold, "pred": s.answer, "max_prob": max(s.p)},
@@ -174,6 +188,7 @@ ONE_OF_TWO = {
     "y_prob": lambda s: {"y_true": s.y, "y_pred": s.hat, "y_prob": s.p[1]},
     "of the first label": lambda s: {"y_true": s.gold, "y_pred": s.answer, "proba": s.p[0]},
     "prob_positive": lambda s: {"y_true": s.y, "y_pred": s.hat, "prob_positive": s.p[1]},
+    "per cent": lambda s: {"y_true": s.y, "y_pred": s.hat, "Probability (%)": 100 * s.p[1]},
     "risk_score": lambda s: {"y_true": s.y, "y_pred": s.hat, "risk_score": s.p[1]},
     "called confidence": lambda s: {"y_true": s.y, "y_pred": s.hat, "confidence": s.p[1]},
     "called pred": lambda s: {"label": s.y, "pred": s.p[1], "pred_label": s.hat},
@@ -197,6 +212,16 @@ REFUSED_ONCE = {
     "counted from 1": lambda s: {"label": s.y + 1, "pred": s.hat},
     "LABEL_0 for 1": lambda s: {"label": s.y + 1, "pred": f"LABEL_{s.hat}"},
     "underscores": lambda s: {"label": f"{s.gold} kind", "pred": f"{s.answer}_kind"},
+    "a list of one number": lambda s: {"label": s.y, "pred": [s.hat]},
+    "a list of one name": lambda s: {"label": s.gold, "pred": [s.answer]},
+    "two lists of one": lambda s: {"label": [s.y], "pred": [s.hat]},
+    "a stance's target": lambda s: {"Target": f"T{s.n % 5}", "Stance": s.gold, "pred": s.answer},
+    "an edge's target": lambda s: {"target": s.n % 30, "label": s.y, "pred": s.hat},
+    "a few checked rows": lambda s: {
+        "mood": s.gold,
+        "mood_gold": s.gold if s.n < 9 else "",
+        "pred": s.answer,
+    },
     "savetxt": lambda s: {"label": s.y, "pred": f"{s.hat:.18e}"},
 }
 MISNAMED = {
@@ -208,11 +233,15 @@ MISNAMED = {
         {"gold": s.y, "pred": s.hat} | {f"prob_{i}": s.p[i - 1] for i in range(len(s.p))}
     ),
     "a rotated list": lambda s: {"gold": s.y, "pred": s.hat, "probs": s.p[1:] + s.p[:1]},
+    "tidymodels with no gold heading": lambda s: (
+        s.each(".pred_{}") | {".pred_class": s.answer, "kind": s.gold}
+    ),
     "and no gold heading": lambda s: {"kind": s.gold, "predict": s.answer} | s.each("p{}", 0),
 }
 ONE_SCORE = {
     "y_score": lambda s: {"y_true": s.y, "y_score": s.p[1]},
     "prediction": lambda s: {"target": s.y, "prediction": s.p[1]},
+    "out of fold": lambda s: {"target": s.y, "oof": s.p[1]},
     "of a named label": lambda s: {"label": s.gold, "prob_fraud": s.p[1]},
     "of no known label": lambda s: {"label": s.gold, "probability": s.p[1]},
     "a logit": lambda s: {"label": s.y, "logit": s.logits[1] - s.logits[0]},
@@ -338,3 +367,13 @@ def test_probabilities_by_rank_are_never_taken_for_labels(written, labels):
 
     table = written(row, labels)
     table.check(table.read(), confidence=True)
+
+
+def test_an_outlier_of_minus_one_is_the_gold_label_that_it_stands_beside(written):
+    table = written(lambda s: {"label": s.y, "pred": -1 if s.hat else 1}, 2)
+    table.check(table.read_as_advised())
+
+
+def test_a_confidence_does_not_hide_that_the_predictions_have_no_known_heading(written):
+    table = written(lambda s: {"label": s.gold, "top1": s.answer, "top1_prob": max(s.p)}, 3)
+    table.check(table.read_as_advised(), confidence=True)

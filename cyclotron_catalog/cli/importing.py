@@ -21,7 +21,7 @@ from cyclotron_catalog.cli.reading import reading_options
 @click.option("--model", help="The classifier's name.")
 @click.option(
     "--positive-label",
-    help="Whose precision and recall `compare` shows. [default: publish, if there]",
+    help="Whose precision and recall `compare` shows. [default: publish, 1, true, yes...]",
 )
 @click.option("--window-size", type=int, help="Rows in a window. [default: all]")
 @click.option("--label-provenance", help="Where the gold labels came from.")

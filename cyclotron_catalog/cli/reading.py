@@ -24,6 +24,11 @@ _flags = stacked(
     ),
     click.option("--split-by", metavar="COLUMN", help="The column that names each row's model."),
     click.option("--gold-file", type=click.Path(), help="Join the true labels from here, by id."),
+    click.option(
+        "--unanswered",
+        type=click.Choice(["wrong", "skip"]),
+        help="What to do with the gold file's rows that have no prediction.",
+    ),
     click.option("--id-column", metavar="COLUMN", help="A file's story ids."),
     click.option("--number-rows", is_flag=True, help="Know stories by their order, not by ids."),
     click.option("--title-column", metavar="COLUMN", help="Story titles. [default: title]"),

@@ -108,12 +108,17 @@ def _read_rows(sheet: Sheet, text: TextIO, header: _Header, *, quoted: bool) -> 
 
 
 def _add_columns(sheet: Sheet, headings: list[str], line: int) -> list[str]:
-    """Start the sheet's columns, and return their keys. A column with no heading is not read."""
-    for heading in filter(None, headings):
-        if key(heading) in sheet.headings:
+    """Start the sheet's columns, and return their keys.
+
+    A column with no heading is not read, nor is the second of one name, if nothing needs it.
+    """
+    keys = []
+    for heading in headings:
+        is_repeated = key(heading) in sheet.headings
+        if is_repeated and sheet.needed(heading):
             raise sheet.error(line, f"two columns are named {heading!r}")
-        sheet.add_column(heading)
-    return [key(heading) for heading in headings]
+        keys.append(sheet.add_column(heading) if heading and not is_repeated else "")
+    return keys
 
 
 def _height(cells: list[str]) -> int:

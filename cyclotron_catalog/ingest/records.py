@@ -75,6 +75,8 @@ def _rows_within(document: _Record) -> Iterable[_Record] | None:
     """The rows of a document that is no row itself."""
     if "id" in document and not isinstance(document["id"], list | dict):
         return None
+    if _is_split(document):
+        return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
     lists = {name: value for name, value in document.items() if isinstance(value, list) and value}
     of_records = [value for value in lists.values() if all(type(item) is dict for item in value)]
     if len(of_records) == 1:
@@ -93,6 +95,16 @@ def _rows_within(document: _Record) -> Iterable[_Record] | None:
     return _rows_of({UNNAMED: list(index)} | by_index)
 
 
+def _is_split(document: _Record) -> bool:
+    """Whether a document has its headings and then each row as a list, as pandas and W&B write."""
+    headings = document.get("columns")
+    rows = document.get("data")
+    if type(headings) is not list or type(rows) is not list:
+        return False
+    are_names = all(type(heading) is str for heading in headings)
+    return are_names and all(type(row) is list and len(row) == len(headings) for row in rows)
+
+
 def _rows_of(columns: Mapping[Any, Iterable[Any]]) -> Iterator[_Record]:
     for values in zip(*columns.values(), strict=True):
         yield dict(zip(columns, values, strict=True))
@@ -104,6 +116,9 @@ def _python_rows(name: str, table: Any) -> Iterator[_Record]:
     elif hasattr(table, "columns"):
         table = _frame_columns(name, table)
     if isinstance(table, Mapping):
+        for heading, cells in table.items():
+            if isinstance(cells, str) or not isinstance(cells, Iterable):
+                raise InputError(f"{heading} in {name} is {cells!r:.60}, not a column of cells")
         columns = {heading: list(cells) for heading, cells in table.items()}
         if len(set(map(len, columns.values()))) > 1:
             raise InputError(f"the columns of {name} differ in length")

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
@@ -43,7 +43,8 @@ class Sheet:
         self.lines = array("L")
         """Where each row stands in its file."""
         self.unit = unit
-        self._needed = needed
+        self.needed = needed
+        """Whether a heading names a column that has to be read."""
         self._packed: dict[str, list[bytes]] = {}
 
     def add_column(self, heading: str) -> str:
@@ -68,7 +69,7 @@ class Sheet:
                     f"{self.name}: {error.object!a:.60} is not valid Unicode"
                 ) from None
             self._packed[column].append(packed)
-            if _is_prose(batch, packed) and not self._needed(self.headings[column]):
+            if _is_prose(batch, packed) and not self.needed(self.headings[column]):
                 del self._packed[column]
 
     def columns(self) -> list[str]:
@@ -79,6 +80,10 @@ class Sheet:
         """A column's cells, in order. A blank cell is the empty string."""
         return chain.from_iterable(map(msgpack.decode, self._packed[column]))
 
+    def last_row(self) -> list[str]:
+        """The cells of the last row."""
+        return [deque(self.cells(column), maxlen=1)[0] for column in self._packed]
+
     def put(self, heading: str, cells: list[str]) -> str:
         """Set a whole column, and return its key."""
         column = key(heading)
@@ -87,11 +92,11 @@ class Sheet:
         return column
 
     def copy(self) -> "Sheet":
-        """A sheet of the same rows, in which a column can be put without touching this one."""
-        twin = Sheet(self.name, self._needed, self.unit)
+        """A sheet of the same rows, which can be added to without touching this one."""
+        twin = Sheet(self.name, self.needed, self.unit)
         twin.headings = dict(self.headings)
-        twin.lines = self.lines
-        twin._packed = dict(self._packed)
+        twin.lines = self.lines[:]
+        twin._packed = {column: list(batches) for column, batches in self._packed.items()}
         return twin
 
     def split(self, by: str) -> dict[str, "Sheet"]:

@@ -8,6 +8,7 @@ from cyclotron_catalog.domain.labels import doubtful, label_key
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.labels import MISSING_MARKS, DoubtfulLabelsError, joined, spellings
 from cyclotron_catalog.ingest.predictions.contents import MOST_SPELLINGS, ColumnContents
+from cyclotron_catalog.ingest.predictions.headings import words
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import is_list
 from cyclotron_catalog.ingest.predictions.options import ReadingOptions, UnclearTableError, listed
@@ -17,6 +18,10 @@ from cyclotron_catalog.ingest.tabular import Sheet
 MAX_LABELS = 1000
 
 _BOOLEANS = {"true": "1", "false": "0", "1": "true", "0": "false"}
+_LIST_OF_ONE = re.compile(
+    r"""(?:array\(|tensor\()?\[['"]?([^\s,'"\[\]]+|(?<=['"])[^'"]+)['"]?\]\)?"""
+)
+_SUMMARY = re.compile(r"(\w+ )?(accuracy|precision|recall|f1|auc)\D{0,12}[\d.,% ]+", re.IGNORECASE)
 
 
 def read_labels(
@@ -28,12 +33,14 @@ def read_labels(
 ) -> Labelling:
     """Read the gold column, and the predictions if the table has any."""
     sheet = contents.sheet
-    gold_counts = _counted(contents, gold, options)
-    marks = MISSING_MARKS.intersection(gold_counts)
+    if not options.exact_labels:
+        _require_no_lists(contents, gold, answer, options)
+    gold_counts = _counted(contents, gold)
+    marks = MISSING_MARKS.intersection(gold_counts) | _unlabelled(contents, gold, answer)
     if marks and not options.keep_na:
         _require_marks_explained(sheet, gold, marks, options)
         gold_counts = Counter({cell: n for cell, n in gold_counts.items() if cell not in marks})
-    answer_counts = _counted(contents, answer, options) if answer else Counter[str]()
+    answer_counts = _counted(contents, answer) if answer else Counter[str]()
     given = [cell for cell in answer_counts if cell not in MISSING_MARKS or cell in gold_counts]
     renamed = _relabelling(given, gold_counts, options)
     answer_cells = {cell: renamed.get(cell, cell) for cell in given}
@@ -49,24 +56,61 @@ def read_labels(
         aliases={cell: answer_of[cell] for cell in renamed},
     )
     if labelling.answers is not None:
+        _require_no_summary(sheet, labelling.golds)
         check_strays(sheet, labelling, labelling.answers, options, warn)
         _check_bare_rows(sheet, labelling.golds, labelling.answers, warn)
     return labelling
 
 
-def _counted(contents: ColumnContents, column: str, options: ReadingOptions) -> Counter[str]:
+def _require_no_lists(
+    contents: ColumnContents, gold: str, answer: str | None, options: ReadingOptions
+) -> None:
+    """Refuse a list as a label. Where each has one item, as `[0]` has, say how to read them."""
     sheet = contents.sheet
-    counts = contents.counts(column)
-    heading = sheet.headings[column]
-    if not options.exact_labels and (cell := next(filter(is_list, counts), None)):
-        raise sheet.error(
-            sheet.first_line(column, [cell]),
-            f"{heading} is {cell!r:.60}, but a story has one label, not a list or an object; "
-            "give each label a column, and import one at a time",
+    for column in filter(None, [gold, answer]):
+        lists = list(filter(is_list, contents.counts(column)))
+        if not lists:
+            continue
+        problem = (
+            f"{sheet.place(sheet.first_line(column, lists))}: {sheet.headings[column]} is "
+            f"{lists[0]!r:.60}, but a story has one label, not a list or an object"
         )
+        items = [match[1] for match in map(_LIST_OF_ONE.fullmatch, lists) if match]
+        if len(items) < len(lists):
+            raise InputError(f"{problem}; give each label a column, and import one at a time")
+        if column == gold:
+            if answer and contents.share(gold, answer):
+                raise UnclearTableError(problem, {"exact_labels": True})
+            raise InputError(f"{problem}; write the labels without their brackets")
+        names = [f"{cell}={item}" for cell, item in zip(lists, items, strict=True)]
+        renamed = {item.rpartition("=")[0] for item in listed(options.relabel)}
+        if not renamed.issuperset(lists):
+            raise UnclearTableError(problem, {"relabel": names})
+
+
+def _counted(contents: ColumnContents, column: str) -> Counter[str]:
+    counts = contents.counts(column)
     if len(counts) > MOST_SPELLINGS:
-        raise _too_many(sheet)
+        raise _too_many(contents.sheet)
     return counts
+
+
+def _unlabelled(contents: ColumnContents, gold: str, answer: str | None) -> set[str]:
+    """The spellings of a gold `-1` that may mean no label, as it does in many data sets.
+
+    It is a class where the model has it, by that name or another, and where it is the opposite
+    of `1`.
+    """
+    minus_one = {cell for cell in contents.spellings(gold) if label_key(cell) == "-1"}
+    if not minus_one:
+        return set()
+    others = contents.labels(gold) - {"-1"}
+    if answer:
+        predicted = contents.labels(answer)
+        is_a_class = "-1" in predicted or 0 < len(others) < len(predicted)
+    else:
+        is_a_class = any("-1" in words(heading) for heading in contents.sheet.headings.values())
+    return set() if is_a_class or others in ({"1"}, {"+1"}) else minus_one
 
 
 def _too_many(sheet: Sheet) -> InputError:
@@ -156,6 +200,15 @@ def _rival_codes(gold: str, answers: set[str], label_of: dict[str, str]) -> set[
         return set()
     rivals = {gold, *(answer for answer in answers if label_of[answer] == label_of[gold])}
     return rivals if doubtful(rivals) else set()
+
+
+def _require_no_summary(sheet: Sheet, golds: list[str | None]) -> None:
+    """Refuse a last row such as `Accuracy,0.75`, which would be scored as a story."""
+    if golds[-1] is not None and golds.count(golds[-1]) > 1:
+        return
+    row = " ".join(filter(None, sheet.last_row()))
+    if _SUMMARY.fullmatch(row):
+        raise sheet.error(sheet.lines[-1], f"{row!r:.60} seems to sum up the stories; delete it")
 
 
 def _check_bare_rows(

@@ -73,7 +73,29 @@ class ColumnChooser:
             pairs = [pair for pair in pairs if self._is_surely_gold(pair.gold)] or pairs
         if len(pairs) > 1:
             raise self._rivals(pairs)
+        if not gold and (better := self._better_gold(pairs[0], given)):
+            raise self._rivals([pairs[0]._replace(gold=better), pairs[0]])
         return LabelColumns(pairs[0].gold, given or [pairs[0].answer])
+
+    def _better_gold(self, pair: _Pairing, given: list[str]) -> str | None:
+        """A column with the predictions' labels, where the one that is named gold is suspect.
+
+        A `Target` may be what a `Stance` is about, and `mood_gold` may check a few rows of `mood`.
+        """
+        contents = self.contents
+        shares_none = not contents.share(*pair)
+        is_sparse = 2 * contents.counts(pair.gold).total() < len(self.sheet.lines)
+        if not (shares_none or is_sparse):
+            return None
+        for column in contents.look_alikes(pair.answer):
+            heading = self.heading[column]
+            if column in (pair.gold, *given) or headings.answer_rank(heading) == STRONG:
+                continue
+            if shares_none and len(contents.labels(column)) != len(contents.labels(pair.gold)):
+                return column
+            if is_sparse and headings.words(heading) == headings.own_words(self.heading[pair.gold]):
+                return column
+        return None
 
     def _matching(self, names: list[str], gold: str | None) -> list[str]:
         """The columns with these names. A pattern takes scores only if it matches no labels."""
@@ -150,11 +172,16 @@ class ColumnChooser:
             return False
         return all(map(self.contents.alike, one, other))
 
-    def _preference(self, pair: _Pairing) -> tuple[bool, int, bool]:
-        """Names before numbers, headings that say whose labels they hold, and then gold first."""
-        is_numbered = all(label.isdecimal() for label in self.contents.labels(pair.gold))
+    def _preference(self, pair: _Pairing) -> tuple[bool, bool, int, bool]:
+        """Columns with most labels in common come first, and names before numbers.
+
+        Next come headings that say whose labels they hold, and then gold that stands first.
+        """
+        golds = self.contents.labels(pair.gold)
+        shares_few = 2 * len(golds & self.contents.labels(pair.answer)) < len(golds)
+        is_numbered = all(label.isdecimal() for label in golds)
         bare = sum(map(self._is_bare, pair))
-        return is_numbered, bare, self._stands_before(pair.answer, pair.gold)
+        return shares_few, is_numbered, bare, self._stands_before(pair.answer, pair.gold)
 
     def _stands_before(self, one: str, other: str) -> bool:
         order = list(self.heading)
@@ -217,6 +244,7 @@ class ColumnChooser:
     def _no_gold(self, answers: list[str], *, is_given: bool) -> InputError:
         if not answers:
             return self._neither()
+        answers = [c for c in answers if not self.contents.has_fractions(c)] or answers
         candidates = [c for c in self.contents.look_alikes(answers[0]) if c not in answers]
         if not candidates:
             what = "the gold labels, which `gold_column=` or `gold_file=` can give"

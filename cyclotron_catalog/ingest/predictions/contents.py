@@ -74,6 +74,11 @@ class ColumnContents:
         fractions = sum(1 for value in strays if value and value % 1 > 0)
         return fractions > max(1, len(labels) - 1) or 0 < fractions == len(spellings)
 
+    def has_fractions(self, column: str) -> bool:
+        """Whether some cell is a number that is not whole."""
+        values = map(number, self.spellings(column))
+        return any(value and value % 1 > 0 for value in values)
+
     def twins(self, column: str) -> dict[str, str]:
         """What other columns call this one's labels, as `label_idx` does beside `label`."""
         names: dict[str, str] = {}

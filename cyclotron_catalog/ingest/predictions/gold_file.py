@@ -33,6 +33,11 @@ def join_gold(
     ours, its = _shared_ids(sheet, golds, options)
     gold = _gold_column(golds, its, options)
     rows = _matched_rows(sheet, ours, golds, its, warn)
+    if ours and its:
+        unanswered = _unanswered(golds, gold, rows, options)
+        ids = list(golds.cells(its))
+        sheet.extend([sheet.lines[-1]] * len(unanswered), {ours: [ids[row] for row in unanswered]})
+        rows += unanswered
     submitted = _submitted([c for c in sheet.columns() if c not in taken and c != ours], gold)
 
     def joined(column: str) -> list[str]:
@@ -120,6 +125,25 @@ def _matched_rows(
         )
     if unmatched:
         warn(f"{unmatched:,} of the predictions have no row in {golds.name}, and are not scored")
-    if unanswered := len(exact) - len(rows) + unmatched:
-        warn(f"{unanswered:,} of the rows of {golds.name} have no prediction, and are left out")
     return rows
+
+
+def _unanswered(
+    golds: Sheet, gold: str, rows: list[int | None], options: ReadingOptions
+) -> list[int]:
+    """The labelled rows of the gold file that have no prediction, and count as abstentions.
+
+    A model may have skipped the hard ones, or they may be the stories that it was trained on.
+    """
+    if options.unanswered not in (None, "wrong", "skip"):
+        raise InputError(f"`unanswered=` is wrong or skip, not {options.unanswered!r}")
+    answered = set(rows)
+    left = [row for row, cell in enumerate(golds.cells(gold)) if cell and row not in answered]
+    if left and options.unanswered is None:
+        raise UnclearTableError(
+            f"there is no prediction for {len(left):,} of the {len(golds.lines):,} rows of "
+            f"{golds.name}; `unanswered=wrong` counts them as wrong, and `unanswered=skip` leaves "
+            "them out",
+            {"unanswered": "wrong" if len(left) < len(rows) else "skip"},
+        )
+    return left if options.unanswered == "wrong" else []

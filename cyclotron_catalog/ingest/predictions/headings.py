@@ -34,12 +34,13 @@ GOLD = SURELY_GOLD | _vocabulary(
 )
 ANSWER = _vocabulary(
     "pred preds predict predicted prediction predictions hat guess guessed estimate estimated "
-    "inferred forecast"
+    "inferred forecast oof"
 )
 PROBABILITY = _vocabulary("prob probs proba probas probability probabilities softmax sigmoid")
 LOGIT = _vocabulary("logit logits")
 LOG_PROBABILITY = _vocabulary("logprob logprobs")
 CONFIDENCE = _vocabulary("confidence confidences conf certainty max top")
+PERCENT = _vocabulary("% pct percent percentage")
 SCORE = _vocabulary("score scores")
 NO_ANSWERS_PROBABILITY = GOLD | _vocabulary(
     "correct threshold min margin entropy std var diff gap low high"
@@ -65,7 +66,7 @@ STATING = PROBABILITY | LOGIT | LOG_PROBABILITY
 """The words that say outright that a column holds probabilities, on some scale."""
 NUMBERS = STATING | (CONFIDENCE - {"max", "top"}) | SCORE
 """The words that say that a column may hold them."""
-AROUND_A_LABEL = NUMBERS | ANSWER | _LABEL | _vocabulary("p class y of is for x")
+AROUND_A_LABEL = NUMBERS | PERCENT | ANSWER | _LABEL | _vocabulary("p class y of is for x")
 """The words that may stand beside a label's name in the heading of its probability."""
 
 _KNOWN = GOLD | ANSWER | NUMBERS | _NOUN | _SPLIT | {"correct", "id", "idx", "max"}

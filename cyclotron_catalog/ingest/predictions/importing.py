@@ -3,7 +3,7 @@
 import hashlib
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,7 +16,7 @@ from cyclotron_catalog.ingest.draft import as_draft, draft_files, review, slug
 from cyclotron_catalog.ingest.predictions.models import ReadModel
 from cyclotron_catalog.ingest.predictions.options import DescribingOptions, ReadingOptions
 from cyclotron_catalog.ingest.predictions.table_stories import TableStories
-from cyclotron_catalog.ingest.predictions.tables import is_path, read_table
+from cyclotron_catalog.ingest.predictions.tables import is_path, read_tables
 from cyclotron_catalog.store.files import absolute
 
 if TYPE_CHECKING:
@@ -32,7 +32,14 @@ class ImportedModel(NamedTuple):
 
 
 def read_models(file: Any, *, warn: Callable[[str], None], **options: Any) -> list[ImportedModel]:
-    """Read each model of a file, a data frame or rows, and touch no catalog.
+    """Read each model of a file, a data frame or rows, and touch no catalog."""
+    return read_files([file], warn=warn, **options)[0]
+
+
+def read_files(
+    files: Sequence[Any], *, warn: Callable[[str], None], **options: Any
+) -> list[list[ImportedModel]]:
+    """Read the models of each of several files, with one refusal for all that is unclear.
 
     The options are those of `ReadingOptions` and `DescribingOptions`.
     """
@@ -42,8 +49,14 @@ def read_models(file: Any, *, warn: Callable[[str], None], **options: Any) -> li
         raise InputError(f"`cost=` must be a number of dollars, 0 or more, not {about.cost}")
     if about.id is not None:
         valid_id(about.id)
+    read = zip(files, read_tables(files, reading, warn), strict=True)
+    return [_imported(file, models, about, reading) for file, models in read]
+
+
+def _imported(
+    file: Any, models: list[ReadModel], about: DescribingOptions, reading: ReadingOptions
+) -> list[ImportedModel]:
     path = absolute(file) if is_path(file) else None
-    models = read_table(file, reading, warn)
     if len(models) > 1 and about.cost is not None:
         raise InputError("`cost=` is one model's; import the models one at a time to give it")
     names = _names(path, about, [model.name for model in models])

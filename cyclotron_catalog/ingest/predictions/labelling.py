@@ -48,5 +48,5 @@ class Labelling(NamedTuple):
     def usual_positive(self) -> str | None:
         """Of two labels, the one that is positive by custom, such as `1` or `yes`."""
         found = [label for label in self.classes if label_key(label) in _POSITIVE]
-        is_numbered_from_one = set(self.classes) == {"1", "2"}
-        return found[0] if len(found) == 1 and not is_numbered_from_one else None
+        is_numbered = any(label.isdecimal() and label not in ("0", "1") for label in self.classes)
+        return found[0] if len(found) == 1 and len(self.classes) <= 2 and not is_numbered else None

@@ -38,7 +38,7 @@ def find_lone(model: ModelSheet, columns: list[str]) -> Chances | None:
         raise doubts[0]
     if len(found) < 2:
         return found[0] if found else None
-    if model.labelling.answers is None:
+    if model.labelling.answers is None and len(model.labelling.classes) <= 2:
         names = [model.names(chances.columns) for chances in found]
         problem = f"in {model.sheet.name}, the scores may be {' or '.join(names):.300}"
         raise UnclearTableError(problem, {"label_column": names})
@@ -58,7 +58,8 @@ def read_lone(model: ModelSheet, column: str, *, is_asked_for: bool) -> Chances 
     if not is_asked_for and (words & headings.NO_ANSWERS_PROBABILITY or not holds_any):
         return None
     chances = _meaning(model, column, values, model.labelling.answers)
-    if not (is_asked_for or is_stated or words <= _PLAIN_WORDS):
+    is_plain = _PLAIN_WORDS.issuperset(model.words_of.get(column, words))
+    if not (is_asked_for or is_stated or is_plain):
         # `similarity_score` is a label's probability only if the predictions follow it.
         return chances if chances and chances.by_label else None
     if chances is None:

@@ -92,7 +92,7 @@ class SheetReader:
         for name, (labelling, chances, origin) in zip(names, read, strict=True):
             stories = TableStories(self.sheet, columns, labelling, chances)
             positive = labelling.positive(self.options.positive_label, stories.labels)
-            positive = positive or labelling.find("publish")
+            positive = positive or labelling.find("publish") or labelling.usual_positive()
             models.append(ReadModel(name, stories, positive, self._read_as(origin, chances)))
         return models
 
@@ -144,7 +144,8 @@ class SheetReader:
         A pipeline's `label` and `score` are no gold label and score: they lack the gold labels.
         """
         is_bare = not self.gold_was_named and headings.is_bare(self.sheet.headings[self.gold])
-        if not chances.by_label:
+        cannot_choose = len(chances.by_label) == 1 and len(labelling.classes) > 2
+        if not chances.by_label or (cannot_choose and self.contents.look_alikes(self.gold)):
             return self.chooser.one_is_missing(self.gold, may_be_answers=is_bare)
         first, *others = chances.by_label.values()
         if is_bare and not others and self.options.threshold is None:
@@ -174,7 +175,8 @@ class SheetReader:
                 mine[column] = _without(words, own)
             elif not claims or column in others:
                 unclaimed[column] = words
-        if own and (has_rivals or any(map(headings.says_numbers, mine.values()))):
+        has_numbers = any(headings.says_numbers(words) or "p" in words for words in mine.values())
+        if own and (has_rivals or has_numbers):
             return mine
         return unclaimed
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from cyclotron_catalog.ingest.labels import MISSING_MARKS
+from cyclotron_catalog.ingest.predictions.headings import CONFIDENCE, NUMBERS, PERCENT
 from cyclotron_catalog.ingest.sheet import Sheet
 
 T = TypeVar("T")
@@ -27,7 +28,7 @@ def is_list(cell: str) -> bool:
     """Whether a cell holds a list or an object. `[UNK]`, `[[A]]` and `(0,10]` are labels."""
     if cell[-1:] not in (")", "]", "}") or re.fullmatch(r"\[\[\w+\]\]|\([^(]*\]|\[[^[]*\)", cell):
         return False
-    if cell.startswith(("(", "tensor(")) and "," not in cell and "[" not in cell:
+    if _SCALAR_WRAPPER.fullmatch(cell) or re.fullmatch(r"\([^,\[]*", cell):
         return False
     return _LIST.fullmatch(cell) is not None
 
@@ -69,6 +70,27 @@ def read_numbers(sheet: Sheet, column: str) -> Numbers:
 
 def are_probabilities(values: Numbers) -> bool:
     return not any(value < -_ROUNDING or value > 1 + _ROUNDING for value in values)
+
+
+def are_percentages(columns: Sequence[Numbers], words: set[str]) -> bool:
+    """Whether columns run to 100, as their heading's `words` or their sums say.
+
+    A confidence does too if it passes 50, unless some row gives it as a fraction.
+    """
+    some = [sampled(values) for values in columns]
+    known = [value for values in some for value in values if not math.isnan(value)]
+    if are_probabilities(known):
+        return False
+    if words & PERCENT:
+        return True
+    if len(columns) > 1:
+        return add_up(map(hundredths, some))
+    is_a_confidence = bool(words & CONFIDENCE and words & NUMBERS)
+    return is_a_confidence and max(known) > 50 and not any(0 < v <= 1 for v in columns[0])
+
+
+def hundredths(values: Numbers) -> Numbers:
+    return array("d", [round(value / 100, 12) for value in values])
 
 
 def as_probabilities(sheet: Sheet, column: str, values: Numbers) -> Numbers:

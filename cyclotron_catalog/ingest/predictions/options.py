@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from cyclotron_catalog.errors import InputError, bullets
+from cyclotron_catalog.errors import InputError
 
 Advice = dict[str, Any]
 """Values for some of the `ReadingOptions`, by name."""
@@ -17,6 +17,8 @@ class ReadingOptions(NamedTuple):
     gold_column: str | None = None
     gold_file: object = None
     """A path, a data frame or rows."""
+    unanswered: str | None = None
+    """What a row of the gold file with no prediction is: `wrong`, or one to `skip`."""
     label_column: str | Sequence[str] | None = None
     """Each is a heading or a pattern, and each column gives a model."""
     split_by: str | None = None
@@ -76,13 +78,15 @@ class MissingColumnError(UnclearTableError):
     condition = "With a name in place of each word in capitals"
 
 
-def joined_doubts(doubts: Sequence[UnclearTableError]) -> UnclearTableError:
-    """One refusal for all that is unclear in a table."""
-    if len(doubts) == 1:
-        return doubts[0]
-    advice = {name: value for doubt in doubts for name, value in doubt.advice.items()}
-    problems = [doubt.problem for doubt in doubts]
-    return UnclearTableError(bullets(f"{len(doubts)} things are unclear", problems), advice)
+def joined_advice(earlier: Advice, later: Advice) -> Advice:
+    """The advice of two doubts. A repeatable option gains items, and any other keeps its value."""
+    advice = dict(earlier)
+    for name, value in later.items():
+        if isinstance(value, list):
+            advice[name] = list(dict.fromkeys([*earlier.get(name, ()), *value]))
+        else:
+            advice.setdefault(name, value)
+    return advice
 
 
 def listed(value: str | Sequence[str] | Mapping[str, str] | None) -> list[str]:

@@ -44,12 +44,14 @@ class ModelSheet(NamedTuple):
         return self.scaled(columns, [numbers.read_numbers(self.sheet, c) for c in columns])
 
     def scaled(self, columns: Sequence[str], values: list[Numbers]) -> list[Numbers]:
-        """Probabilities from the numbers of some columns, whose headings may say logits or logs."""
+        """Probabilities from the numbers of some columns, which may be logits, logs or per cent."""
         words = self.words(columns[0])
         if words & headings.LOGIT:
             return numbers.softmax(values)
         if headings.says_logs(words):
             values = [array("d", (math.exp(min(log, 1)) for log in logs)) for logs in values]
+        elif numbers.are_percentages(values, words):
+            values = list(map(numbers.hundredths, values))
         pairs = zip(columns, values, strict=True)
         return [numbers.as_probabilities(self.sheet, column, held) for column, held in pairs]
 

@@ -29,7 +29,7 @@ def check_strays(
     if not (options.exact_labels or (options.relabel and labelling.aliases)):
         pairs = _Pairs(zip(answers, labelling.golds, strict=True))
         names = (
-            _renumbered(labelling)
+            _renumbered(labelling, pairs)
             or _shifted(pairs)
             or _respelled(strays, labelling)
             or _standing_in(pairs)
@@ -61,11 +61,12 @@ def _respelled(strays: list[str], labelling: Labelling) -> dict[str, str]:
 
 
 def _form(label: str) -> str | float:
-    text = re.sub(r"^(tensor\(|__label__|label_)|[\s_*'\"\[\]()]|(?<=\w)-", "", label.casefold())
+    text = re.sub(r"^(tensor\(|__label__|label_)|, device=.*", "", label.casefold())
+    text = re.sub(r"[\s_*'\"\[\]()]|(?<=\w)-", "", text)
     return float(text) if re.fullmatch(r"[-+]?\d+(\.\d+)?(e[-+]?\d+)?", text) else text
 
 
-def _renumbered(labelling: Labelling) -> dict[str, str]:
+def _renumbered(labelling: Labelling, pairs: _Pairs) -> dict[str, str]:
     """Classes that one column counts from 0 and the other from 1, or by their signs."""
     predicted = in_order(labelling.predicted)
     actual = in_order(labelling.actual)
@@ -74,9 +75,11 @@ def _renumbered(labelling: Labelling) -> dict[str, str]:
     countings = [[str(n + start) for n in range(len(actual))] for start in (0, 1)]
     countings += [["-1", "1"], ["-1", "0", "1"]]
     numbers = [label.casefold().removeprefix("label_") for label in predicted]
-    if numbers in countings and actual in countings:
-        return dict(zip(predicted, actual, strict=True))
-    return {}
+    if numbers not in countings or actual not in countings:
+        return {}
+    if numbers == ["-1", "1"]:  # an outlier is -1 to its detector, and 1 in the gold labels
+        return _by_agreement(pairs)
+    return dict(zip(predicted, actual, strict=True))
 
 
 def _shifted(pairs: _Pairs) -> dict[str, str]:

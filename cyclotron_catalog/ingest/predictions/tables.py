@@ -1,59 +1,84 @@
 """Reading a file, a data frame or rows into its models, with one refusal for every doubt."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Any
 
-from cyclotron_catalog.errors import InputError
+from cyclotron_catalog.errors import InputError, bullets
 from cyclotron_catalog.ingest.predictions import headings, ids
 from cyclotron_catalog.ingest.predictions.models import ReadModel, SheetReader
 from cyclotron_catalog.ingest.predictions.options import (
+    Advice,
     MissingColumnError,
     ReadingOptions,
     UnclearTableError,
-    joined_doubts,
+    joined_advice,
     listed,
 )
+from cyclotron_catalog.ingest.predictions.sharing import options_for_each
 from cyclotron_catalog.ingest.records import read_rows
 from cyclotron_catalog.ingest.tabular import Sheet, key, open_sheet, require_columns
 
+_PIPELINE_ANSWER = re.compile(r"(?:\[?\{'label': '([^']+)', 'score': ([^,{}]+)\}\]?)?")
 
-def read_table(
-    table: object, options: ReadingOptions, warn: Callable[[str], None]
-) -> list[ReadModel]:
-    """Read each model of a table.
+
+def read_tables(
+    tables: Sequence[object], options: ReadingOptions, warn: Callable[[str], None]
+) -> list[list[ReadModel]]:
+    """Read the models of each table.
 
     Where something is unclear, this reads on with the likeliest answer, so that one refusal can
     name every doubt, and options that are known to work.
     """
-    sheet = _load(table, "the table", options)
+    sheets = [_load(table, "the table", options) for table in tables]
     golds = None
     if options.gold_file is not None:
         golds = _load(options.gold_file, "the gold table", options)
+
+    def reads(sheet: Sheet, own: ReadingOptions) -> bool:
+        try:
+            _models(sheet.copy(), golds, own, lambda _: None)
+        except InputError:
+            return False
+        return True
+
     doubts: list[UnclearTableError] = []
+    advice: Advice = {}
     while True:
         warnings: list[str] = []
         try:
-            models = _models(sheet.copy(), golds, options, warnings.append)
+            each = options_for_each(sheets, options._replace(**advice), reads)
+            models = [
+                _models(sheet.copy(), golds, own, warnings.append)
+                for sheet, own in zip(sheets, each, strict=True)
+            ]
             break
-        except MissingColumnError as missing:
-            if doubts:
-                raise _and_besides(doubts, missing.problem) from None
-            raise
         except UnclearTableError as doubt:
-            if any(doubt.advice.keys() <= earlier.advice.keys() for earlier in doubts):
+            if isinstance(doubt, MissingColumnError) and not doubts:
+                raise
+            extended = joined_advice(advice, doubt.advice)
+            if isinstance(doubt, MissingColumnError) or extended == advice:
                 raise _and_besides(doubts, doubt.problem) from None
             doubts.append(doubt)
-            options = options._replace(**doubt.advice)
+            advice = extended
         except InputError as error:
             if doubts:
                 raise _and_besides(doubts, str(error)) from None
             raise
     if doubts:
-        raise joined_doubts(doubts)
+        raise UnclearTableError(_problems(doubts), advice)
     for warning in dict.fromkeys(warnings):
         warn(warning)
     return models
+
+
+def _problems(doubts: list[UnclearTableError]) -> str:
+    problems = [doubt.problem for doubt in doubts]
+    if len(problems) == 1:
+        return problems[0]
+    return bullets(f"{len(problems)} things are unclear", problems)
 
 
 def is_path(table: object) -> bool:
@@ -62,7 +87,7 @@ def is_path(table: object) -> bool:
 
 def _and_besides(doubts: list[UnclearTableError], problem: str) -> InputError:
     """The refusal of a table that even the likeliest options do not read."""
-    return InputError(f"{joined_doubts(doubts).problem}\nBesides, {problem}")
+    return InputError(f"{_problems(doubts)}\nBesides, {problem}")
 
 
 def _load(table: Any, name: str, options: ReadingOptions) -> Sheet:
@@ -84,7 +109,25 @@ def _load(table: Any, name: str, options: ReadingOptions) -> Sheet:
     def needed(heading: str) -> bool:
         return key(heading) in {*named, "title"} or headings.has_part(heading)
 
-    return open_sheet(os.path.expanduser(table), header_score, needed)
+    sheet = open_sheet(os.path.expanduser(table), header_score, needed)
+    _unpack_pipelines(sheet)
+    return sheet
+
+
+def _unpack_pipelines(sheet: Sheet) -> None:
+    """Make two columns of each that holds a Hugging Face pipeline's answers as Python prints them.
+
+    In JSON, such objects are two columns already.
+    """
+    for column in sheet.columns():
+        heading = sheet.headings[column]
+        if headings.says_numbers(headings.words(heading)):
+            continue
+        answers = list(takewhile(bool, map(_PIPELINE_ANSWER.fullmatch, sheet.cells(column))))
+        parts = [answer.groups("") for answer in answers if answer]
+        if len(parts) == len(sheet.lines) and any(label for label, _ in parts):
+            sheet.put(heading, [label for label, _ in parts])
+            sheet.put(f"{heading}.score", [score for _, score in parts])
 
 
 def _models(

@@ -1,0 +1,62 @@
+"""One set of options for several tables, which may come from different tools.
+
+An option that concerns none of the tables goes to them all, so that a mistyped name is refused.
+"""
+
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from typing import Any
+
+from cyclotron_catalog.ingest.predictions.options import ReadingOptions, listed
+from cyclotron_catalog.ingest.tabular import Sheet, key
+
+_ONE_COLUMN = ["id_column", "gold_column", "split_by", "title_column", "confidence_column"]
+_SEVERAL_COLUMNS = ["label_column", "keep_columns", "probability_columns"]
+_CHANGING_PREDICTIONS = ["threshold", "relabel"]
+
+
+def options_for_each(
+    sheets: list[Sheet], options: ReadingOptions, reads: Callable[[Sheet, ReadingOptions], bool]
+) -> list[ReadingOptions]:
+    """Each sheet's own options. `reads` says whether some options read a sheet.
+
+    A column's name is for the sheets that have it. An option that changes predictions is for the
+    sheets that are refused without it, since it would spoil the others.
+    """
+    if len(sheets) == 1:
+        return [options]
+    each = [_with_own_columns(sheet, sheets, options) for sheet in sheets]
+    for name in _CHANGING_PREDICTIONS:
+        unset = ReadingOptions._field_defaults[name]
+        if getattr(options, name) == unset:
+            continue
+        without = [own._replace(**{name: unset}) for own in each]
+        are_read = list(map(reads, sheets, without))
+        for place, is_read in enumerate(are_read):
+            if is_read and not all(are_read):
+                each[place] = without[place]
+    return each
+
+
+def _with_own_columns(sheet: Sheet, sheets: list[Sheet], options: ReadingOptions) -> ReadingOptions:
+    def is_own(item: str) -> bool:
+        return _has(sheet, item) or not any(_has(other, item) for other in sheets)
+
+    own: dict[str, Any] = {}
+    for name in _SEVERAL_COLUMNS:
+        own[name] = [item for item in listed(getattr(options, name)) if is_own(item)]
+    for name in _ONE_COLUMN:
+        column = getattr(options, name)
+        is_the_gold_files = name == "gold_column" and options.gold_file is not None
+        if column and not is_the_gold_files and not is_own(column):
+            own[name] = None
+    return options._replace(**own)
+
+
+def _has(sheet: Sheet, item: str) -> bool:
+    """Whether a sheet has the column of a heading, a pattern or a `COLUMN=LABEL`."""
+    name = key(item)
+    return any(
+        f"{name}=".startswith(f"{column}=") or fnmatchcase(column, name)
+        for column in sheet.headings
+    )
