@@ -82,12 +82,14 @@ def test_a_mistaken_query_waits_for_no_file(clone, files_read):
     assert files_read == set()
 
 
-def test_the_time_of_an_older_run_is_fetched_from_its_fixture_when_asked_for(clone):
+def test_the_time_of_an_older_run_comes_from_its_fixture_however_it_is_asked_for(clone, files_read):
     clone.edit("weak", lambda recording: recording["source"].pop("seconds"))
     (scenario,) = clone.read("weak", "fixture.json")["scenarios"].values()
-    assert clone.rows("SELECT seconds FROM recording_summary WHERE id = 'weak'") == [
-        (scenario["usage_total"]["wall_clock_seconds"],)
-    ]
+    seconds = scenario["usage_total"]["wall_clock_seconds"]
+    (listed,) = clone.api.list(where="id = 'weak'")
+    (selected,) = clone.api.sql("SELECT * FROM recording_summary WHERE id = 'weak'")
+    assert listed["seconds"] == selected["seconds"] == seconds
+    assert "predictions.jsonl" not in files_read
 
 
 def test_a_new_description_reads_no_pinned_file_and_keeps_the_stories(five_runs, files_read):

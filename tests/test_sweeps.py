@@ -55,6 +55,17 @@ def test_a_bad_run_is_named_and_a_second_go_adds_only_it(empty_catalog, runs, fl
     assert stamps(empty_catalog.path).items() >= before.items()
 
 
+def test_a_run_that_an_older_recording_holds_is_known(empty_catalog, runs, corpus):
+    empty_catalog.api.add(runs[0].run_dir, id="older", **corpus)
+    empty_catalog.edit("older", lambda recording: recording["source"].pop("run_key"))
+    warnings = []
+    catalog = Catalog(empty_catalog.path, warn=warnings.append)
+    sweep = catalog.add_runs(empty_catalog.folder / "runs", **corpus)
+    assert sweep.skipped == {str(runs[0].run_dir): "older"}
+    catalog.add(runs[0].run_dir, id="again", **corpus)
+    assert "the catalog already holds this run, as older" in warnings
+
+
 def test_a_sweep_that_was_moved_is_still_known(empty_catalog, runs, corpus):
     empty_catalog.api.add_runs(empty_catalog.folder / "runs", **corpus)
     moved = shutil.copytree(empty_catalog.folder / "runs", empty_catalog.folder / "moved")

@@ -164,6 +164,37 @@ def test_runs_with_the_same_settings_are_ranked_as_one_setup(five_runs):
     assert rows["lucky"]["rank"] == rows["weak"]["rank"] > rows["strong"]["rank"]
 
 
+def make_older(recording):
+    """Take out what an older recording never kept."""
+    del recording["source"]["settings"]
+    del recording["source"]["run_key"]
+
+
+def test_an_older_run_is_ranked_with_the_one_setup_that_it_can_belong_to(five_runs):
+    def add(id, **settings):
+        protocol = {"decision_model": "synthetic-weak"} | settings
+        five_runs.add(id, five_runs.write_run(id, count=140, seed=len(id), protocol=protocol))
+
+    def ranked_with_weak():
+        assert [finding for finding in five_runs.api.check() if finding.severity == "error"] == []
+        same_key = "setup_key = (SELECT setup_key FROM recordings WHERE id = 'weak')"
+        return dict(five_runs.rows(f"SELECT recording_id, runs FROM leaderboard WHERE {same_key}"))
+
+    add("again")
+    shutil.copytree(five_runs.path / "weak", five_runs.path / "twin")
+    five_runs.edit("twin", lambda recording: recording.update(id="twin"))
+    five_runs.edit("weak", make_older)
+    joined = {"weak": 2, "twin": 2, "again": 2}
+    assert ranked_with_weak() == joined
+    five_runs.api.edit("weak", title="Edited")
+    assert ranked_with_weak() == joined
+
+    add("placed", decision_rubric_placement="last")
+    assert ranked_with_weak() == {"weak": 1}
+    shutil.rmtree(five_runs.path / "placed")
+    assert ranked_with_weak() == joined
+
+
 def test_the_leaderboard_ranks_within_each_benchmark(five_runs):
     ranks = dict(five_runs.rows("SELECT recording_id, rank FROM leaderboard"))
     assert ranks == {"strong": 1, "middling": 2, "weak": 3, "half-strong": 1, "half-weak": 2}

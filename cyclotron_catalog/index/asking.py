@@ -20,10 +20,9 @@ def list_recordings(index: Index, **options: Any) -> list[queries.Row]:
 
 def listing_scope(index: Index, options: ListOptions) -> Scope:
     """The files that a listing rests on: each recording.json, and what `where` reaches."""
-    scope = DOCUMENTS
-    if options.where:
-        scope = _scope(index, *filtered("id", options), options.time_limit_s)
-    return _with_run_times(index, scope, str([options.where, options.sort, options.columns]))
+    if not options.where:
+        return DOCUMENTS
+    return _scope(index, *filtered("id", options), options.time_limit_s)
 
 
 def sql(
@@ -44,18 +43,10 @@ def sql(
 
         return Rows(statement.columns, tuples())
 
-    scope = _with_run_times(index, _scope(index, query, given, time_limit_s), query)
-    return index.survey(scope, start, keep_open=True)
+    return index.survey(_scope(index, query, given, time_limit_s), start, keep_open=True)
 
 
 def _scope(index: Index, query: str, parameters: Mapping[str, Any], time_limit_s: float) -> Scope:
     return scope_of(
         index.read(Scope(), lambda db: tables_read(db, query, parameters, time_limit_s))
     )
-
-
-def _with_run_times(index: Index, scope: Scope, request: str) -> Scope:
-    """Add the older runs, whose time only their fixtures hold, if the request names it."""
-    if not scope.documents or "seconds" not in request.lower():
-        return scope
-    return scope._replace(folders=[*scope.folders, *index.read(scope, queries.untimed_runs)])

@@ -10,6 +10,8 @@ from cyclotron_catalog.index.freshness import DOCUMENT_TABLES, STORY_TABLES
 from cyclotron_catalog.store import layout
 
 _RECORDING_TABLES = DOCUMENT_TABLES.union(STORY_TABLES)
+_JOINT_COLUMNS = ("featured", "setup_key")
+"""The columns of `recordings` that also depend on the files of other recordings."""
 _DEFINITIONS = "SELECT type, name, sql FROM sqlite_master WHERE name NOT GLOB 'sqlite_*'"
 
 
@@ -23,6 +25,7 @@ class Contents:
         self.files: dict[str, str] = {}
         """The hash of each file that was indexed, by path."""
         self._digests: defaultdict[tuple[str, str], int] = defaultdict(int)
+        self._joint: set[tuple[object, ...]] = set()
         for kind, name, _ in found:
             if kind == "table":
                 self._add(db, name)
@@ -31,9 +34,11 @@ class Contents:
         """By top-level folder, the tables whose rows differ though its files are the same."""
         files = self.files.items() ^ other.files.items()
         stale = {path.partition("/")[0] for path, _ in files}
+        differing = {key for key, _ in self._digests.items() ^ other._digests.items()}
         if stale:
             stale.add(layout.COLLECTIONS)  # their verdicts draw on recordings
-        differing = {key for key, _ in self._digests.items() ^ other._digests.items()}
+        else:
+            differing.update((str(id), "recordings") for id, *_ in self._joint ^ other._joint)
         tables: defaultdict[str, list[str]] = defaultdict(list)
         for folder, table in sorted(differing):
             if folder not in stale:
@@ -48,6 +53,12 @@ class Contents:
         rows = db.execute(f"SELECT * FROM {quoted(table)}")
         if table == "files":
             self.files = {str(row[0]): str(row[-1]) for row in rows}
+        elif table == "recordings":
+            names = [column[0] for column in rows.description]
+            for row in rows:
+                own = dict(zip(names, row, strict=True))
+                self._joint.add((row[0], *(own.pop(name, None) for name in _JOINT_COLUMNS)))
+                self._digests[str(row[0]), table] = hash(tuple(own.values()))
         elif table in _RECORDING_TABLES or table == "problems":
             for owner, owned in groupby(rows, itemgetter(0)):
                 folder = str(owner).partition("/")[0]

@@ -51,11 +51,6 @@ def status_of(db: sqlite3.Connection, id: str) -> str | None:
     return found[0] if found else None
 
 
-def untimed_runs(db: sqlite3.Connection) -> list[str]:
-    """The ids of the runs whose time, if it is known at all, is only in their fixtures."""
-    return _first_column(db, "SELECT id FROM recordings WHERE seconds IS NULL AND kind = 'run'")
-
-
 def benchmark_members(db: sqlite3.Connection, benchmark: str) -> list[str]:
     """The ids of a benchmark's recordings, of which there must be one."""
     members = "SELECT id FROM recordings WHERE benchmark_id = ? ORDER BY id"

@@ -1,4 +1,4 @@
-"""The index's rows for a recording.json. They depend on that file and on nothing else."""
+"""The index's rows for a recording.json, which need none of the recording's stories."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -10,10 +10,10 @@ from sqlalchemy import Table
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.domain.recording import Benchmark, EngineBlock, ModelDetail, Source
-from cyclotron_catalog.domain.settings import settings_of
 from cyclotron_catalog.domain.windows import run_figures, stated_window, unrounded
 from cyclotron_catalog.index import tables
 from cyclotron_catalog.index.listing import searchable
+from cyclotron_catalog.index.setup_keys import own_setup_key
 from cyclotron_catalog.store.folder import FaultError, Folder
 
 Batches = Iterator[tuple[Table, Sequence[tuple[Any, ...]]]]
@@ -62,7 +62,7 @@ def description(folder: Folder) -> dict[str, object]:
         "title": recording.title,
         "summary": recording.summary,
         "replicate_of": (recording.source or Source()).replicate_of,
-        "setup_key": _setup_key(folder),
+        "setup_key": own_setup_key(folder),
     }
 
 
@@ -73,16 +73,17 @@ def facts_sha256(document: Document) -> str:
     return encoding.sha256(msgspec.json.encode(facts, order="sorted"))
 
 
-def _setup_key(folder: Folder) -> str | None:
-    """An import says too little about itself, so only a set's name makes imports one setup."""
-    source = folder.recording.source or Source()
-    if folder.recording.imported:
-        identity = f"set {source.replicate_of}" if source.replicate_of else f"import {folder.name}"
-    else:
-        setup = folder.document.get("setup", {})
-        benchmark = folder.document.get("benchmark") or {}
-        identity = settings_of(setup, benchmark, source.settings).key
-    return encoding.sha256(identity.encode())[:12]
+def _seconds(folder: Folder) -> float | None:
+    """The run's wall-clock time. An older run has it only in its fixture."""
+    recording = folder.recording
+    seconds = (recording.source or Source()).seconds
+    if seconds is not None or recording.imported:
+        return seconds
+    try:
+        usage = folder.outline.usage_total
+    except FaultError:
+        return None  # whatever reads the stories reports it
+    return usage.wall_clock_seconds if usage else None
 
 
 def _summary(folder: Folder) -> tuple[Any, ...]:
@@ -118,7 +119,7 @@ def _summary(folder: Folder) -> tuple[Any, ...]:
         decision_usd=recording.cost.decision_model_usd,
         optimizer_usd=recording.cost.optimizer_usd,
         cost_estimated=recording.cost.estimated,
-        seconds=(recording.source or Source()).seconds,
+        seconds=_seconds(folder),
         facts_sha256=facts_sha256(folder.document),
     )
 

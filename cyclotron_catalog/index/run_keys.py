@@ -1,13 +1,15 @@
 """The query that finds recordings of one run."""
 
 import sqlite3
-from collections import defaultdict
+
+_SAME_RUN = """
+SELECT id FROM setups JOIN recordings ON id = recording_id
+WHERE predictions_sha256 = ? AND coalesce(run_key = ?, kind = 'run') ORDER BY id
+"""
 
 
-def ids_by_run_key(db: sqlite3.Connection) -> defaultdict[str | None, list[str]]:
-    """The ids of the recordings that have each run key."""
-    ids: defaultdict[str | None, list[str]] = defaultdict(list)
-    query = "SELECT run_key, recording_id FROM setups WHERE run_key IS NOT NULL ORDER BY 2"
-    for run_key, id in db.execute(query):
-        ids[run_key].append(id)
-    return ids
+def recordings_of_run(
+    db: sqlite3.Connection, predictions_sha256: str | None, run_key: str | None
+) -> list[str]:
+    """The ids of a run's recordings. An older one has no run key, so its predictions must tell."""
+    return [id for (id,) in db.execute(_SAME_RUN, (predictions_sha256, run_key))]

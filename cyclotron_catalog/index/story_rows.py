@@ -11,7 +11,7 @@ from cyclotron_catalog.domain.calibration import story_brier
 from cyclotron_catalog.domain.fixture import FixtureWindow, Outline, Probabilities, Usage
 from cyclotron_catalog.domain.lifecycle import Fault
 from cyclotron_catalog.domain.names import PREDICTIONS, PRIVATE, RECORDING
-from cyclotron_catalog.domain.recording import Source, rounded
+from cyclotron_catalog.domain.recording import rounded
 from cyclotron_catalog.domain.stories import Story
 from cyclotron_catalog.domain.windows import (
     AnswerColumns,
@@ -25,7 +25,7 @@ from cyclotron_catalog.index import tables
 from cyclotron_catalog.index.rows import Batches, row
 from cyclotron_catalog.store.folder import Folder
 
-_PROBABILITIES_PER_BATCH = 4000
+_PROBABILITIES_PER_BATCH = 1000
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
@@ -59,10 +59,7 @@ class StoryRows:
 
     def summary(self) -> dict[str, object]:
         """The columns of `recordings` that the pinned files decide."""
-        seconds = (self._recording.source or Source()).seconds
-        if seconds is None and self._outline.usage_total:
-            seconds = self._outline.usage_total.wall_clock_seconds
-        return {**run_figures(self._recording, self._windows)._asdict(), "seconds": seconds}
+        return run_figures(self._recording, self._windows)._asdict()
 
     def contradiction(self) -> Fault | None:
         """The fault of a recording.json that states an accuracy other than the one counted."""

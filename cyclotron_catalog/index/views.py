@@ -138,6 +138,11 @@ _AUTO_APPROVAL = View(
 
 # The accuracies are summed as counts of stories, so that equally good setups tie exactly.
 _SCORED = "CASE o.kind WHEN 'imported' THEN o.stories_reviewed ELSE o.stories_total END"
+# An older recording has no run key, and is of the same run as any that has its predictions.
+_RUN = """coalesce(
+          u.run_key, max(u.run_key) OVER (PARTITION BY o.setup_key, u.predictions_sha256),
+          u.predictions_sha256, o.id
+        )"""
 _LEADERBOARD = View(
     "leaderboard",
     "The recordings of each benchmark, ranked by their setups. A rank is no test: see `compare`",
@@ -159,10 +164,11 @@ _LEADERBOARD = View(
     SELECT benchmark_id, setup_key, count(*) AS runs,
       sum(hits) / sum(stories) FILTER (WHERE hits IS NOT NULL) AS accuracy
     FROM (
-      SELECT o.benchmark_id, o.setup_key, max({_SCORED}) AS stories,
-        max(round(o.accuracy * {_SCORED})) AS hits
-      FROM recordings o JOIN setups u ON u.recording_id = o.id WHERE o.benchmark_id IS NOT NULL
-      GROUP BY o.benchmark_id, o.setup_key, coalesce(u.run_key, u.predictions_sha256, o.id)
+      SELECT benchmark_id, setup_key, max(scored) AS stories, max(round(accuracy * scored)) AS hits
+      FROM (
+        SELECT o.benchmark_id, o.setup_key, o.accuracy, {_SCORED} AS scored, {_RUN} AS run
+        FROM recordings o JOIN setups u ON u.recording_id = o.id WHERE o.benchmark_id IS NOT NULL
+      ) GROUP BY benchmark_id, setup_key, run
     ) GROUP BY benchmark_id, setup_key
   )
 ) s JOIN recordings r ON r.benchmark_id = s.benchmark_id AND r.setup_key = s.setup_key""",

@@ -1,8 +1,10 @@
 """Storing files in the index. Refreshing, rebuilding and every change go through `store`."""
 
+import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
+from typing import Any, cast
 
 from sqlalchemy import Connection, Table, bindparam, select
 
@@ -12,6 +14,7 @@ from cyclotron_catalog.domain.names import FIXTURE, PINNED_FILES, PREDICTIONS, P
 from cyclotron_catalog.index import rows, tables
 from cyclotron_catalog.index.freshness import LOST, STORY_TABLES
 from cyclotron_catalog.index.location import Progress
+from cyclotron_catalog.index.setup_keys import join_older_runs
 from cyclotron_catalog.index.standings import settle
 from cyclotron_catalog.index.story_rows import StoryRows
 from cyclotron_catalog.index.trial_rows import forget, trial_rows
@@ -20,8 +23,12 @@ from cyclotron_catalog.store.files import Changes, Snapshot
 from cyclotron_catalog.store.folder import FaultError, Folder
 from cyclotron_catalog.store.layout import Unit, UnitKind
 
-_ROWS_PER_FLUSH = 5000
+_ROWS_PER_FLUSH = 250
+"""Few enough that the rows are still in the processor's cache when they are inserted."""
+_VALUES_PER_INSERT = 999
+"""The most that SQLite before 3.32 binds to one statement."""
 _UNITS_PER_STEP = 25
+_PARENTS_FIRST = tables.metadata.sorted_tables
 _UPDATE = tables.recordings.update().filter_by(id=bindparam("name"))
 
 
@@ -54,7 +61,7 @@ def store(
                 writer.store_other(files, unit)
         if progress:
             progress("indexing", start + len(step), len(units))
-    writer.flush()
+    writer.finish()
     settle(connection, units)
     _feature_sole_claimant(connection)
 
@@ -64,11 +71,13 @@ class _Writer:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._db = cast(sqlite3.Connection, connection.connection.driver_connection)
         self._waiting: defaultdict[Table, list[tuple[Any, ...]]] = defaultdict(list)
         self._waiting_count = 0
         self._summaries: list[dict[str, object]] = []
         self._indexed: set[str] = set()
         self._facts: dict[str, str] = {}
+        self._benchmarks: set[str | None] = set()
 
     def look_up(self, units: list[Unit]) -> None:
         """Learn what the index holds of the units that come next."""
@@ -76,11 +85,13 @@ class _Writer:
         recordings = tables.recordings.c
         paths = [path for unit in units for path in unit.files]
         names = [unit.path for unit in units]
-        facts = select(recordings.id, recordings.facts_sha256).where(recordings.id.in_(names))
+        known = select(recordings.id, recordings.facts_sha256, recordings.benchmark_id)
+        found = self._connection.execute(known.where(recordings.id.in_(names))).all()
+        self._facts = {row.id: row.facts_sha256 for row in found}
+        self._benchmarks.update(row.benchmark_id for row in found)
         self._indexed = set(
             self._connection.scalars(select(files.path).where(files.path.in_(paths)))
         )
-        self._facts = {row.id: row.facts_sha256 for row in self._connection.execute(facts)}
 
     def store_other(self, files: Snapshot, unit: Unit) -> None:
         """Store a unit of a collection or of the ledger."""
@@ -107,6 +118,8 @@ class _Writer:
         faults = [fault] if fault else []
         if folder:
             self._add(rows.document_rows(folder))
+            if folder.recording.benchmark:
+                self._benchmarks.add(folder.recording.benchmark.id)
             faults += folder.impossible
             if whole:
                 faults += self._add_stories(folder)
@@ -115,16 +128,18 @@ class _Writer:
         if fault is LOST_DOCUMENT:
             self._add([(tables.files, [(document, LOST, "missing")])])
 
-    def flush(self) -> None:
-        """Insert the rows that wait, each table after those that it refers to."""
-        for table in tables.metadata.sorted_tables:
-            if waiting := self._waiting.pop(table, None):
-                marks = ", ".join("?" * len(table.columns))
-                insert = f"INSERT INTO {table.name} VALUES ({marks})"
-                self._connection.exec_driver_sql(insert, waiting)
+    def finish(self) -> None:
+        """Write what still waits, and then what depends on more than one recording."""
+        self._flush()
         if self._summaries:
             self._connection.execute(_UPDATE, self._summaries)
-        self._summaries = []
+        join_older_runs(self._db, filter(None, self._benchmarks))
+
+    def _flush(self) -> None:
+        """Insert the rows that wait, each table after those that it refers to."""
+        for table in _PARENTS_FIRST:
+            if waiting := self._waiting.pop(table, None):
+                _insert(self._db, table, waiting)
         self._waiting_count = 0
 
     def _add(self, batches: Iterable[tuple[Table, Collection[tuple[Any, ...]]]]) -> None:
@@ -132,7 +147,7 @@ class _Writer:
             self._waiting[table] += some
             self._waiting_count += len(some)
             if self._waiting_count >= _ROWS_PER_FLUSH:
-                self.flush()
+                self._flush()
 
     def _add_files(self, files: Snapshot, paths: list[str]) -> None:
         found = [(path, file.signature, file.sha256) for path in paths if (file := files.get(path))]
@@ -181,7 +196,7 @@ class _Writer:
         self._add_files(folder.files, [document])
 
     def _delete(self, name: str, table_names: Iterable[str]) -> None:
-        self.flush()
+        self._flush()
         for table_name in table_names:
             table = tables.metadata.tables[table_name]
             self._connection.execute(table.delete().filter_by(recording_id=name))
@@ -191,6 +206,21 @@ class _Writer:
         self._connection.execute(tables.recordings.delete().filter_by(id=unit.path))
         self._connection.execute(tables.problems.delete().filter_by(unit=unit.path))
         self._connection.execute(tables.files.delete().where(tables.files.c.path.in_(unit.files)))
+
+
+def _insert(db: sqlite3.Connection, table: Table, waiting: Sequence[tuple[Any, ...]]) -> None:
+    """Insert many rows to a statement, which is a third quicker than one at a time.
+
+    OR FAIL spares each statement a journal of its own: an error undoes the whole transaction.
+    """
+    insert = f"INSERT OR FAIL INTO {table.name} VALUES "
+    marks = f"({', '.join('?' * len(table.columns))})"
+    size = _VALUES_PER_INSERT // len(table.columns)
+    full = len(waiting) - len(waiting) % size
+    for start in range(0, full, size):
+        values = list(chain.from_iterable(waiting[start : start + size]))
+        db.execute(insert + ", ".join([marks] * size), values)
+    db.executemany(insert + marks, waiting[full:])
 
 
 def _opened(files: Snapshot, name: str) -> tuple[Folder | None, Fault | None]:

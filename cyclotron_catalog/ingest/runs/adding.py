@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from cyclotron_catalog.domain.recording import Recording, Source, view
 from cyclotron_catalog.errors import InputError, NotFoundError, RefusedError
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.freshness import DOCUMENTS
-from cyclotron_catalog.index.run_keys import ids_by_run_key
+from cyclotron_catalog.index.run_keys import recordings_of_run
 from cyclotron_catalog.ingest.adding import add_drafts, require_free
 from cyclotron_catalog.ingest.runs.directory import CARD, RunPath, runs_at, same_mode
 from cyclotron_catalog.ingest.runs.options import AddOptions
@@ -132,18 +131,18 @@ class _RunAdder:
                 require_free(self._index, run.id)
             files = run.files()
         new = view(parse_object(files[f"{run.id}/{RECORDING}"]))
-        if held and _is_same_run(held, new):
+        twins = self._recordings_of(new)
+        if held and run.id in twins:
             return self._skip(path, run.id)
         if held:
             raise RefusedError(
                 f"the recording {run.id} already exists, with other cycles than this run has; "
                 "give another `id=`, or `replace=True`"
             )
-        twins = [id for id in self._ids_by_run_key[_source(new).run_key] if id != run.id]
+        twins = [id for id in twins if id != run.id]
         if self._skips_held and (renamed := self._first_made_from(path, twins)):
             return self._skip(path, renamed)
         self.sweep.added.extend(add_drafts(self._index, {run.id: files}, self._replace))
-        self._ids_by_run_key[_source(new).run_key] = [*twins, run.id]
         if twins:
             warnings.append(f"the catalog already holds this run, as {', '.join(twins)}")
         for warning in warnings:
@@ -170,22 +169,17 @@ class _RunAdder:
         except (InputError, NotFoundError):
             return None
 
-    @cached_property
-    def _ids_by_run_key(self) -> defaultdict[str | None, list[str]]:
+    def _recordings_of(self, new: Recording) -> list[str]:
+        """The ids of the catalog's recordings of the same run as this draft."""
+        marks = (new.predictions_sha256, _source(new).run_key)
         try:
-            return self._index.read(DOCUMENTS, ids_by_run_key)
+            return self._index.read(DOCUMENTS, lambda db: recordings_of_run(db, *marks))
         except NotFoundError:  # the first draft will start the catalog
-            return defaultdict(list)
+            return []
 
 
 def _source(recording: Recording) -> Source:
     return recording.source or Source()
-
-
-def _is_same_run(held: Recording, new: Recording) -> bool:
-    """An older recording has no run key, and then its predictions alone must tell."""
-    same_key = _source(held).run_key in (None, _source(new).run_key)
-    return same_key and held.predictions_sha256 == new.predictions_sha256
 
 
 def _is_untouched_since(held: Recording, run: RunReader) -> bool:
