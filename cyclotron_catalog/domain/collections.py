@@ -1,5 +1,6 @@
 """The documents of a collection."""
 
+import re
 from collections.abc import Sequence
 from typing import Final, Literal
 
@@ -97,6 +98,12 @@ class ReviewLine(Struct, gc=False, forbid_unknown_fields=True, omit_defaults=Tru
     def __post_init__(self) -> None:
         if bool(self.decision) == bool(self.undoes):
             raise ValueError("a line needs either a decision or undoes")
+
+
+def named_columns(setting: object) -> list[str]:
+    """The columns that a configuration names: in a list, or with `+` or commas between them."""
+    names = setting if isinstance(setting, list | tuple) else re.split("[+,]", str(setting or ""))
+    return [str(name).strip() for name in names if str(name).strip()]
 
 
 def known_label(spelling: str, labels: Sequence[str], *, exact: bool) -> str | None:

@@ -118,7 +118,7 @@ def saved_settings(db: sqlite3.Connection, name: str) -> Document:
 def replayed_recordings(db: sqlite3.Connection, name: str) -> list[str]:
     """The recording that the saved settings replay, if they do and it exists."""
     settings = saved_settings(db, name)
-    if settings.get("engine") != "replay":
+    if str(settings.get("engine")).lower() != "replay":
         return []
     query = "SELECT id FROM recordings WHERE id = ?"
     return [id for (id,) in db.execute(query, (str(settings.get("recording")),))]

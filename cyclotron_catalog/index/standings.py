@@ -14,7 +14,7 @@ from typing import cast
 import msgspec
 from sqlalchemy import Connection
 
-from cyclotron_catalog.domain.collections import DEFAULT_COLUMNS, known_label
+from cyclotron_catalog.domain.collections import DEFAULT_COLUMNS, known_label, named_columns
 from cyclotron_catalog.index import collection_queries
 from cyclotron_catalog.index.trial_rows import review_name
 from cyclotron_catalog.store.layout import Unit, UnitKind
@@ -54,24 +54,21 @@ SELECT :name, p.story_id, spelled(p.gold), :recording, :precedence, 0,
 FROM predictions p CROSS JOIN story_texts t ON t.collection = :name AND t.story_id = p.story_id
 WHERE p.recording_id = :recording AND p.revealed AND p.gold IS NOT NULL
 ON CONFLICT (collection, story_id) DO UPDATE SET
-  label = iif(excluded.precedence > precedence, excluded.label, label),
-  recording_id = iif(excluded.precedence > precedence, excluded.recording_id, recording_id),
+  label = CASE WHEN excluded.precedence > precedence THEN excluded.label ELSE label END,
+  recording_id = CASE WHEN excluded.precedence > precedence THEN :recording ELSE recording_id END,
   precedence = max(excluded.precedence, precedence),
   conflict = conflict OR excluded.label != label,
   chosen = chosen AND excluded.chosen
 """
 
-_EVERY_STORY = "SELECT story_id FROM story_texts WHERE collection = :name"
+_ALL = "TRUE"
 
-_STORIES_OF_REVIEWS = """
-SELECT story_id FROM review_lines
-WHERE collection = :name AND review IN (SELECT value FROM json_each(:files))
-"""
+_IN_REVIEWS = """story_id IN (
+  SELECT story_id FROM review_lines
+  WHERE collection = :name AND review IN (SELECT value FROM json_each(:files))
+)"""
 
-_STORIES_OF_BATCHES = """
-SELECT story_id FROM decision_log
-WHERE collection = :name AND batch IN (SELECT value FROM json_each(:files))
-"""
+_IN_BATCHES = "batch IN (SELECT value FROM json_each(:files))"
 
 _HAS_COLUMN = """EXISTS (
   SELECT 1 FROM json_each(t.fields) WHERE key IN (SELECT value FROM json_each(:columns))
@@ -82,39 +79,43 @@ _WAS_ANSWERED = """t.story_id IN (
   WHERE recording_id = :replayed AND story_id IS NOT NULL AND (NOT :raw OR raw_label IS NOT NULL)
 )"""
 
-_CLEAR = "DELETE FROM standings WHERE collection = :name"
+_CLEAR = "DELETE FROM standings WHERE collection = :name AND {which}"
 
-# A person's own decision wins, then a recording's revealed label, then the worker's decision.
-_SETTLE = """
-INSERT OR REPLACE INTO standings
-SELECT :name, t.story_id,
-  CASE
-    WHEN coalesce(r.decision, v.label) IS NOT NULL THEN 'person'
-    WHEN d.label IS NOT NULL THEN 'worker'
-    ELSE 'waiting'
-  END,
-  CASE
-    WHEN r.decision IS NOT NULL THEN nullif(spelled(r.decision), :none_label)
-    WHEN v.label IS NOT NULL THEN nullif(v.label, :none_label)
-    ELSE d.label
-  END,
-  iif(coalesce(r.decision, v.label) IS NULL, d.score, NULL),
+# A person's own decision wins over a recording's revealed label.
+_BY_PEOPLE = """
+INSERT INTO standings (collection, story_id, state, label, review, recording_id, conflict)
+SELECT :name, t.story_id, 'person',
+  nullif(CASE WHEN r.decision IS NULL THEN v.label ELSE spelled(r.decision) END, :none_label),
   r.review,
-  iif(r.review IS NULL, v.recording_id, NULL),
+  CASE WHEN r.decision IS NULL THEN v.recording_id END,
   CASE
     WHEN v.label IS NULL THEN 0
     WHEN r.decision IS NULL THEN v.conflict
     ELSE v.conflict OR spelled(r.decision) != v.label
   END
-FROM ({stories}) some
-CROSS JOIN story_texts t ON t.collection = :name AND t.story_id = some.story_id
+FROM (SELECT story_id FROM story_texts WHERE collection = :name AND {which}) t
 LEFT JOIN review_lines r ON r.collection = :name AND r.story_id = t.story_id AND r.review = (
   SELECT max(review) FROM review_log
   WHERE collection = :name AND story_id = t.story_id AND NOT undone
 )
 LEFT JOIN revealed_labels v ON v.collection = :name AND v.story_id = t.story_id
-LEFT JOIN decisions d ON d.collection = :name AND d.story_id = t.story_id
-WHERE CASE WHEN coalesce(r.decision, v.label, d.batch) IS NULL THEN NOT {readable} ELSE 1 END
+WHERE coalesce(r.decision, v.label) IS NOT NULL
+"""
+
+_BY_THE_WORKER = """
+INSERT INTO standings (collection, story_id, state, label, score, conflict)
+SELECT :name, story_id, CASE WHEN label IS NULL THEN 'waiting' ELSE 'worker' END, label, score, 0
+FROM decisions CROSS JOIN story_texts USING (collection, story_id)
+WHERE collection = :name AND {which}
+ON CONFLICT (collection, story_id) DO UPDATE
+SET state = excluded.state, label = excluded.label, score = excluded.score
+WHERE state != 'person'
+"""
+
+_UNREADABLE = """
+INSERT OR IGNORE INTO standings (collection, story_id, state, conflict)
+SELECT :name, story_id, 'waiting', 0 FROM story_texts t
+WHERE collection = :name AND {which} AND NOT {readable}
 """
 
 
@@ -148,18 +149,15 @@ class _Settlement:
     def settle(self, stored: Sequence[Unit]) -> None:
         if self._basis != self._earlier:
             self._reveal()
-            self._db.execute(_CLEAR, {"name": self._name})
-            self._settle_stories(_EVERY_STORY)
+            self._settle_afresh(_ALL)
             basis = msgspec.json.encode(self._basis).decode()
             self._db.execute("UPDATE collections SET basis = ? WHERE name = ?", (basis, self._name))
             return
         if reviews := [review_name(unit) for unit in stored if unit.kind is UnitKind.REVIEWS]:
-            # An undo can leave a story with no standing at all.
-            parameters = {"name": self._name, "files": json.dumps(reviews)}
-            self._db.execute(f"{_CLEAR} AND story_id IN ({_STORIES_OF_REVIEWS})", parameters)
-            self._settle_stories(_STORIES_OF_REVIEWS, reviews)
+            self._settle_afresh(_IN_REVIEWS, reviews)
         if batches := [unit.file_name for unit in stored if unit.kind is UnitKind.DECISIONS]:
-            self._settle_stories(_STORIES_OF_BATCHES, batches)
+            parameters = {"name": self._name, "files": json.dumps(batches)}
+            self._db.execute(_BY_THE_WORKER.format(which=_IN_BATCHES), parameters)
 
     def _reveal(self) -> None:
         """Take in the labels of new recordings, or of all if one has changed or gone."""
@@ -173,8 +171,8 @@ class _Settlement:
                 recording = {"recording": linked.id, "precedence": linked.precedence}
                 self._db.execute(_REVEAL, {"name": self._name} | recording)
 
-    def _settle_stories(self, stories: str, files: Sequence[str] = ()) -> None:
-        """Write the standings of the stories that the query `stories` finds in `files`."""
+    def _settle_afresh(self, which: str, files: Sequence[str] = ()) -> None:
+        """Replace the standings of the stories that meet the condition `which`, given `files`."""
         basis = self._basis
         revealed = "SELECT DISTINCT label FROM revealed_labels WHERE collection = ? ORDER BY 1"
         others = [label for (label,) in self._db.execute(revealed, (self._name,))]
@@ -188,7 +186,8 @@ class _Settlement:
             "raw": basis.raw,
         }
         readable = _WAS_ANSWERED if basis.replayed else _HAS_COLUMN
-        self._db.execute(_SETTLE.format(stories=stories, readable=readable), parameters)
+        for statement in (_CLEAR, _BY_PEOPLE, _BY_THE_WORKER, _UNREADABLE):
+            self._db.execute(statement.format(which=which, readable=readable), parameters)
 
     def _spell_as(self, labels: Sequence[str]) -> None:
         """Define `spelled` for the statements, as a label may be respelled after its reviews."""
@@ -202,13 +201,11 @@ class _Settlement:
 
 def _basis(db: sqlite3.Connection, name: str) -> _Basis:
     settings = collection_queries.saved_settings(db, name)
-    columns = settings.get("columns") or DEFAULT_COLUMNS
-    if not isinstance(columns, list | tuple):
-        columns = str(columns).split("+")
+    columns = named_columns(settings.get("columns")) or DEFAULT_COLUMNS
     replayed = _indexed(db, collection_queries.replayed_recordings(db, name))
     return _Basis(
         recordings=_indexed(db, collection_queries.linked_recordings(db, name)),
-        columns=[str(column).casefold() for column in columns],
+        columns=[column.casefold() for column in columns],
         replayed=replayed[0] if replayed else None,
         raw=settings.get("preset") == "raw",
     )

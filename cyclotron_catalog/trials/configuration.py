@@ -1,11 +1,10 @@
 """A configuration: each field as it is given, else as it is saved, else the default."""
 
 import math
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from cyclotron_catalog.domain.collections import DEFAULT_COLUMNS, Collection
+from cyclotron_catalog.domain.collections import DEFAULT_COLUMNS, Collection, named_columns
 from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.ingest.tabular import key
@@ -107,13 +106,12 @@ def given_fields(config: Config) -> dict[str, Any]:
 
 
 def _columns(value: object, collection: Collection, *, needed: bool) -> tuple[str, ...]:
-    named = value if isinstance(value, list | tuple) else re.split("[+,]", str(value or ""))
-    columns = [key(str(name)) for name in named if str(name).strip()]
+    columns = [key(name) for name in named_columns(value)]
     if not columns:
         columns = [name for name in DEFAULT_COLUMNS if name in collection.columns]
     available = f"it has {', '.join(collection.columns) or 'none'}"
     for column in columns:
-        if column in (collection.decision_column, *collection.former_decision_columns):
+        if column in collection.decision_columns:
             raise InputError(
                 f"{column} is a decision column; an engine that read it would be given the answer"
             )
