@@ -103,7 +103,8 @@ def test_a_changed_decision_is_taken_and_named(empty_catalog):
     add_titles(empty_catalog, ("a", "Publish"), ("b", "reject"))
     assert verdicts(empty_catalog) == {"s0": "publish", "s1": "reject", "s2": "reject"}
     assert empty_catalog.warnings == [
-        "the file changes earlier decisions (1 in all), such as that of s1"
+        "the file changes earlier decisions (1 in all), such as that of s1; "
+        "`collection undo` takes all of its decisions back"
     ]
 
 

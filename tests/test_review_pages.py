@@ -121,6 +121,18 @@ def test_a_held_key_decides_one_story(newsroom, page):
 
 
 @needs_chromium
+def test_a_double_click_decides_one_story(newsroom, page):
+    page.goto(QUEUE)
+    with page.expect_navigation():
+        page.get_by_role("button", name="reject").click()
+    page.get_by_role("button", name="reject").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    press(page, "s")
+    assert queued(newsroom) == ["-dash", "long", "007"]
+
+
+@needs_chromium
 def test_the_queue_is_downloaded_filled_in_uploaded_and_undone(newsroom, page):
     page.goto(QUEUE)
     with page.expect_download() as download:

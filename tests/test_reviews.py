@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -71,6 +72,15 @@ def test_what_the_worker_cannot_read_follows_its_settings(newsroom):
     assert "new" in queued(newsroom)
 
 
+@pytest.mark.parametrize("columns", ["title, text", "Title + Text", ["title", " text"]])
+def test_the_queue_reads_edited_settings_as_the_worker_does(newsroom, columns):
+    add_rows(newsroom, [{"id": "new", "text": "publish 0.9"}])
+    settings = Path(newsroom.path, "_collections", NAME, "settings.json")
+    settings.write_text(json.dumps({"decide": {"engine": "echo", "columns": columns}}))
+    assert newsroom.api.trials.preview(NAME).lacking == 1
+    assert queued(newsroom) == QUEUE
+
+
 def test_a_story_that_a_replayed_recording_lacks_waits_for_people(empty_catalog):
     answers = empty_catalog.write("answers.csv", "id,gold,label\na,x,x\nb,y,x\n")
     empty_catalog.api.import_predictions(answers, id="answers", title="Answers")
@@ -131,6 +141,28 @@ def test_a_review_takes_the_one_column_that_can_hold_decisions(empty_catalog):
     assert verdicts(empty_catalog) == {"a": "no", "b": "yes"}
     with pytest.raises(InputError, match="decision and call"):
         review(empty_catalog, "ref,decision,call\na,yes,no\n")
+
+
+@pytest.mark.parametrize("bringing", [review, add_csv])
+def test_the_collections_own_column_gives_decisions_in_the_queue_too(empty_catalog, bringing):
+    add_csv(empty_catalog, "id,note,call\na,x,yes\nb,y,no\nc,z,\n", decision_column="call")
+    (row,) = read_csv(empty_catalog.ok("collection", "queue", NAME, "--format", "csv"))
+    bringing(empty_catalog, csv_text([row | {"call": "no"}]))
+    assert verdicts(empty_catalog)["c"] == "no"
+
+
+@pytest.mark.parametrize("bringing", [review, add_csv])
+@pytest.mark.parametrize(("story", "saved"), [("1.10", "1.1"), ("007", "7")])
+def test_an_id_that_a_spreadsheet_made_into_anothers_is_told_by_its_text(
+    empty_catalog, bringing, story, saved
+):
+    master = f"id,note,decision\n{saved},first,yes\n{story},second,\nc,third,no\n"
+    add_csv(empty_catalog, master, decision_column="decision")
+    (row,) = read_csv(empty_catalog.ok("collection", "queue", NAME, "--format", "csv"))
+    bringing(empty_catalog, csv_text([row | {"id": saved, "decision": "no"}]))
+    assert verdicts(empty_catalog) == {saved: "yes", story: "no", "c": "no"}
+    review(empty_catalog, f"id,decision\n{saved},no\n")
+    assert verdicts(empty_catalog)[saved] == "no"
 
 
 def test_a_new_collection_from_the_queue_has_the_same_ids_and_text(newsroom):

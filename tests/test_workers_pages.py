@@ -44,7 +44,7 @@ def test_a_trial_leads_to_the_production_run(page, empty_catalog):
     row(page, 2).get_by_label("Columns").fill("text, title")
     page.get_by_label("Target").fill("0.9")
     press(page, "Start the trial")
-    expect(page.get_by_text("Configuration 2 has no floor that is shown")).to_be_visible()
+    expect(page.get_by_text("Configurations 1 and 2 have no floor")).to_be_visible()
 
     page.get_by_role("button", name="Use this configuration").nth(1).click()
     expect(

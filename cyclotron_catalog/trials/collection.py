@@ -165,10 +165,9 @@ class _Addition:
         """Take the rows' text into the stories, and return each story's cells of decisions."""
         source = self._source
         deciding = self._decision_columns()
-        source.require_people(deciding)
         cells = self._take_from_text()
         has_text = not source.is_own_output
-        for _, story_id, row in source.rows(set(self._stories), new=has_text):
+        for _, story_id, row in source.rows(set(self._stories), self._text_of, new=has_text):
             if said := {column: row.pop(column) for column in deciding if column in row}:
                 cells[story_id] = cells.get(story_id, {}) | said
             if story_id not in self._stories:
@@ -179,14 +178,17 @@ class _Addition:
                 self._update(self._stories[story_id].fields, row)
         return cells
 
+    def _text_of(self, story: str) -> dict[str, str]:
+        return self._stories[story].fields
+
     def _decision_columns(self) -> list[str]:
-        """The file's columns of decisions. In the queue, that is always `decision`."""
+        """The file's columns of decisions. In our own output, `decision` is one of them."""
         source = self._source
-        if source.is_own_output and self._given.decision_column:
-            return [key(self._given.decision_column)]
-        if source.is_own_output and "decision" in source.columns:
-            return ["decision"]
-        return [column for column in self._about.decision_columns if column in source.columns]
+        if not source.is_own_output:
+            return source.among(self._about.decision_columns)
+        if self._given.decision_column:
+            return source.among([key(self._given.decision_column)])
+        return source.among(["decision", *self._about.decision_columns])
 
     def _take_from_text(self) -> dict[str, Cells]:
         """Where a text column has become the decision column, its cells leave the stories."""

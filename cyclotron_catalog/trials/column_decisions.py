@@ -91,7 +91,11 @@ class ColumnDecisions:
                 outranked.append(story)
         self._require_known({line.decision or "" for line in lines})
 
-        self._warn(changed, "the file changes earlier decisions")
+        self._warn(
+            changed,
+            "the file changes earlier decisions",
+            "; `collection undo` takes all of its decisions back",
+        )
         self._warn(
             overruled,
             "the file repeats decisions that were later changed or undone",

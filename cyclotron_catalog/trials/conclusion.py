@@ -32,9 +32,7 @@ def conclude(result: TrialResult) -> str:
             "which of these verdicts to reveal, so they are a biased sample for it."
         )
     if target := result["target"]:
-        for measured in configurations:
-            if measured["verdicts"] and not measured["chosen_verdicts"]:
-                lines.append(_promised(measured, target))
+        lines += _promises(configurations, target)
     return "\n".join(lines)
 
 
@@ -89,12 +87,25 @@ def _missed(measured: MeasuredConfiguration) -> str:
     )
 
 
-def _promised(measured: MeasuredConfiguration, target: float) -> str:
+def _promises(configurations: Sequence[MeasuredConfiguration], target: float) -> Iterator[str]:
     promise = f"{target * 100:g}% agreement among the answered"
+    without_floor = []
+    for measured in configurations:
+        if not measured["verdicts"] or measured["chosen_verdicts"]:
+            continue
+        if measured["safe_floor"] is None:
+            without_floor.append(measured["number"])
+        else:
+            yield _promised(measured, promise)
+    if without_floor:
+        verb = "has" if len(without_floor) == 1 else "have"
+        subject = _configurations(without_floor).capitalize()
+        yield f"{subject} {verb} no floor that is shown to keep {promise}."
+
+
+def _promised(measured: MeasuredConfiguration, promise: str) -> str:
     name = f"Configuration {measured['number']}"
     floor = measured["safe_floor"]
-    if floor is None:
-        return f"{name} has no floor that is shown to keep {promise}."
     (there,) = [figures for figures in measured["floors"] if figures["floor"] == floor]
     sentence = f"{name} keeps {promise} at a floor of {floor:g}, covering {there['coverage']:.1%}."
     if label := _most_missed(measured, there["mislabelled"]):

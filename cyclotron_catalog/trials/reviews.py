@@ -85,10 +85,7 @@ def review(index: Index, name: str, file: StrPath, **options: Any) -> Recorded:
     source = StoryFile(
         path, data, about, given.id_column, given.decision_column, only_decisions=True
     )
-    column = (
-        key(given.decision_column) if given.decision_column else _decision_column(source, about)
-    )
-    source.require_people([column])
+    column = _decision_column(source, about, given.decision_column)
 
     def draft(db: sqlite3.Connection, about: Collection) -> _Draft:
         choices = _choices(db, about, name)
@@ -96,7 +93,9 @@ def review(index: Index, name: str, file: StrPath, **options: Any) -> Recorded:
         labels: dict[str, str | None] = {}
         lines = []
         changed = 0
-        for line, story, row in source.rows(collection_queries.story_ids(db, name), new=False):
+        ids = collection_queries.story_ids(db, name)
+        rows = source.rows(ids, lambda id: overview.find_story(db, name, id).fields, new=False)
+        for line, story, row in rows:
             cell = row.get(column)
             if cell and cell not in labels:
                 labels[cell] = _label(db, about, name, choices, unguarded(cell))
@@ -113,17 +112,16 @@ def review(index: Index, name: str, file: StrPath, **options: Any) -> Recorded:
     return _record(index, name, "collection review", draft)
 
 
-def _decision_column(source: StoryFile, about: Collection) -> str:
+def _decision_column(source: StoryFile, about: Collection, given: str | None) -> str:
     """The one column of the file that can hold its decisions."""
-    usual = dict.fromkeys(["decision", *about.decision_columns])
-    found = [column for column in usual if column in source.columns]
-    if source.is_own_output and "decision" in found:
-        return "decision"
+    found = source.among([key(given)] if given else ["decision", *about.decision_columns])
     if not found:
         raise InputError(
             f"{source.path} has no column 'decision'; "
             "give its decisions that heading, or use `collection review decision_column=NAME`"
         )
+    if source.is_own_output:  # people may have left its `decision` blank, and added their own
+        found = [column for column in found if source.is_filled(column)] or found[:1]
     if len(found) > 1:
         raise InputError(
             f"the columns {' and '.join(found)} of {source.path} may each hold the decisions; "

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
@@ -18,7 +19,11 @@ _OWN_OUTPUTS = (
     {"collection", "story_id"},  # the views
 )
 _OF_THE_WORKER = {"decided_by", "stamp", "state"}
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _SPELLED_OUT = re.compile(r"\\u([0-9a-f]{4})")
+
+TextOf = Callable[[str], Mapping[str, str]]
+"""From a stored story's id to its text by column."""
 
 
 class StoryFile:
@@ -80,21 +85,37 @@ class StoryFile:
     def _is_a_listing(self) -> bool:
         return any(own <= self.sheet.headings.keys() for own in _OWN_OUTPUTS)
 
-    def require_people(self, columns: Sequence[str]) -> None:
-        """Refuse to take decisions from the column in which a listing has the worker's labels."""
-        headings = self.sheet.headings
-        if self.is_own_output and "label" in columns and _OF_THE_WORKER & headings.keys():
+    def _holds_workers_labels(self, column: str) -> bool:
+        """Whether this is the column in which a listing has the worker's labels."""
+        has_marks = not _OF_THE_WORKER.isdisjoint(self.sheet.headings)
+        return column == "label" and has_marks and self.is_own_output
+
+    def among(self, columns: Sequence[str]) -> list[str]:
+        """Those of these columns of decisions that the file has.
+
+        The worker's labels are left out where people's stand beside them, and else refused.
+        """
+        found = [column for column in dict.fromkeys(columns) if column in self.columns]
+        peoples = [column for column in found if not self._holds_workers_labels(column)]
+        if found and not peoples:
             raise InputError(
                 f"the column label of {self.path} holds the worker's labels, not verdicts; "
                 "put people's in a new column named decision, and give it to `collection review`"
             )
+        return peoples
 
-    def rows(self, ids: Set[str], *, new: bool) -> Iterator[tuple[int, str, dict[str, str]]]:
+    def is_filled(self, column: str) -> bool:
+        """Whether any row has a cell in this column."""
+        return any(self.sheet.cells(column))
+
+    def rows(
+        self, ids: Set[str], text_of: TextOf, *, new: bool
+    ) -> Iterator[tuple[int, str, dict[str, str]]]:
         """Each row's line, story and other cells. An id outside `ids` is refused unless `new`."""
-        known = _KnownIds(ids)
+        known = _KnownIds(ids, text_of)
         lines: dict[str, int] = {}
         for line, cell, row in self.sheet.by_id(self.id_column):
-            story = known.find(cell, loosely=not new)
+            story = known.find(cell) if new else known.find_in_review(cell, row)
             if story is None and not new:
                 hint = suggestion(unguarded(cell), ids, "`collection add` takes new stories")
                 raise self.sheet.error(line, f"the collection has no story {cell!r}{hint}")
@@ -107,29 +128,51 @@ class StoryFile:
 class _KnownIds:
     """Finds the story that an id stood for before a CSV or a spreadsheet respelled it."""
 
-    def __init__(self, ids: Set[str]) -> None:
+    def __init__(self, ids: Set[str], text_of: TextOf) -> None:
         self._ids = ids
+        self._text_of = text_of
 
-    def find(self, cell: str, *, loosely: bool) -> str | None:
-        """`loosely` also allows for lost leading zeros, where `7` cannot be a new story."""
+    def find(self, cell: str) -> str | None:
+        """The story of this id, where one such as `7` beside `007` may be a new story."""
         if not self._ids:
             return None
         plain = unguarded(cell)
         for spelling in (plain, cell, _with_controls(plain)):
             if spelling in self._ids:
                 return spelling
-        candidates = self._by_number.get(id_key(plain).lstrip("0"), [])
-        if not loosely:
-            candidates = [story for story in candidates if id_key(story) == id_key(plain)]
-        return candidates[0] if len(candidates) == 1 else None
+        return _only([story for story in self._equal(cell) if id_key(story) == id_key(plain)])
+
+    def find_in_review(self, cell: str, row: Mapping[str, str]) -> str | None:
+        """The story of a row that cannot be new.
+
+        A spreadsheet saves `007` as `7`, and `1.10` as `1.1`. Where the collection has both, the
+        row's text says which is meant.
+        """
+        equal = self._equal(cell)
+        if len(equal) > 1 and (told := _only([s for s in equal if self._has_text(s, row)])):
+            return told
+        return self.find(cell) or _only(equal)
+
+    def _has_text(self, story: str, row: Mapping[str, str]) -> bool:
+        fields = self._text_of(story)
+        shared = fields.keys() & row.keys()
+        edited = [column for column in shared if updated_text(fields, column, row[column])]
+        return bool(shared) and not edited
+
+    def _equal(self, cell: str) -> list[str]:
+        """The ids that are the same number as the cell."""
+        return self._by_number.get(Decimal(cell), []) if _NUMBER.fullmatch(cell) else []
 
     @cached_property
-    def _by_number(self) -> dict[str, list[str]]:
+    def _by_number(self) -> dict[Decimal, list[str]]:
         found = defaultdict(list)
-        for story in self._ids:
-            if (number := id_key(story)).removeprefix("-").isdecimal():
-                found[number.lstrip("0")].append(story)
+        for story in filter(_NUMBER.fullmatch, self._ids):
+            found[Decimal(story)].append(story)
         return found
+
+
+def _only(stories: Sequence[str]) -> str | None:
+    return stories[0] if len(stories) == 1 else None
 
 
 def updated_text(fields: Mapping[str, str], column: str, cell: str) -> str | None:

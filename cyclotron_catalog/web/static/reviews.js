@@ -14,7 +14,12 @@ addEventListener("keydown", (event) => {
   }
 });
 
-// A double click would record one decision twice, and then take two undos.
+// The second half of a double click can land on the next story, which nobody has read.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
+});
+
+// A second press while the page is leaving would record one decision twice.
 addEventListener("submit", (event) => {
   if (leaving) event.preventDefault();
   leaving = true;
