@@ -3,20 +3,19 @@
 import csv
 import hashlib
 import json
-import re
-import shutil
 import sqlite3
 from contextlib import closing
 from copy import deepcopy
 
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support import Workspace, files_under
 
 from cyclotron_catalog import CatalogError, RefusedError
 from cyclotron_catalog.domain.paths import holds_path
 from cyclotron_catalog.ingest.synthetic import write_run
+from cyclotron_catalog.web.server import create_app
 
 DEPLOYMENT = "kestrel-prod-7"
 PATH = "/data/First Last/Kestrel Audit/kestrel.txt"
@@ -32,6 +31,24 @@ PROSE = {
     "protocol.baseline_rubric",
 }
 """The fields that a person writes for the public. A path in one is refused."""
+
+TIED = {
+    "corpus.id",
+    "corpus.simulated_label",
+    "events.created_at",
+    "events.cycle_id",
+    "events.cycle_item_id",
+    "events.feedback.final_answer_value",
+    "events.kind",
+    "events.label",
+    "results.cycles.cycle_id",
+    "results.cycles.human_label",
+    "results.cycles.item_id",
+    "results.cycles.predicted_label",
+}
+"""The fields that must agree with others, so that `add` refuses a run with one of them altered."""
+
+NAMING_THE_DEPLOYMENT = {"protocol.decision_provider", "protocol.decision_model"}
 
 NEVER_SHOWN = [
     "corpus.text",
@@ -114,7 +131,11 @@ def texts_in(value, field=""):
 
 
 def fields_of(inputs):
-    return sorted({field for field, _, _ in texts_in(inputs)})
+    return {field for field, _, _ in texts_in(inputs)}
+
+
+def free_fields(inputs):
+    return fields_of(inputs) - TIED - NAMING_THE_DEPLOYMENT
 
 
 def planted(inputs, fields, secret):
@@ -175,63 +196,68 @@ def reported(workspace, *ids, **options):
     return path.read_text("utf-8")
 
 
+def downloaded(workspace, query):
+    response = create_app(workspace.path).test_client().get(f"/report.html?{query}")
+    disposition = response.headers["Content-Disposition"]
+    assert disposition.startswith("attachment")
+    return f"{disposition}\n{response.text}"
+
+
 def every_report(workspace):
-    """The reports on `a`, on `a` against `b`, and on both as arms."""
+    """The reports on `a`, on `a` against `b`, and on both as arms, written and downloaded."""
     return "\n".join(
         [
             reported(workspace, "a"),
             reported(workspace, "a", "b", force=True),
             reported(workspace, arms=True, where="id IN ('a', 'b')", force=True),
+            downloaded(workspace, "id=a"),
+            downloaded(workspace, "id=a&id=b&force=on"),
+            downloaded(workspace, "arms=on&force=on"),
         ]
     )
 
 
-def fresh(folder):
-    shutil.rmtree(folder / "trial", ignore_errors=True)
-    return Workspace(folder / "trial")
-
-
-def assert_no_leak(text, fields):
-    found = re.search(f".{{0,80}}{TELLTALE}.{{0,80}}", text, re.IGNORECASE)
-    assert not found, f"{fields} reached {found[0]!r}"
+def assert_no_leak(text):
+    position = text.lower().find(TELLTALE)
+    assert position == -1, text[max(0, position - 80) : position + 80]
 
 
 def assert_no_output_leaks(workspace, inputs, fields, secret):
     add(workspace, "a", planted(inputs, fields, secret))
     another_run = planted(inputs, ["events.cycle_id", "results.cycles.cycle_id"], "again")
     add(workspace, "b", another_run)
-    assert_no_leak(exported(workspace, "a") + every_report(workspace), fields)
+    assert_no_leak(exported(workspace, "a") + every_report(workspace))
 
 
-@pytest.mark.parametrize("secret", [DEPLOYMENT.title(), PATH])
-def test_no_field_of_a_run_carries_a_secret_out(tmp_path, inputs, secret):
-    published = []
-    refused = []
-    for field in fields_of(inputs):
-        if field in ("protocol.decision_provider", "protocol.decision_model"):
-            continue  # these two say which name is private
-        workspace = fresh(tmp_path)
-        try:
-            add(workspace, "a", planted(inputs, [field], secret))
-        except CatalogError:
-            continue  # an id, a label or the like, which the other inputs now contradict
-        try:
-            assert_no_leak(exported(workspace, "a"), field)
-            published.append(field)
-        except RefusedError:
-            refused.append(field)
-            with pytest.raises(RefusedError, match="local path"):
-                reported(workspace, "a")
-
-    # Otherwise a program that refused everything would pass.
-    assert set(refused) == (PROSE if holds_path(secret) else set())
-    assert len(published) > 40
-    assert_no_output_leaks(fresh(tmp_path), inputs, published, secret)
+def test_no_field_of_a_run_carries_a_deployments_name_out(empty_catalog, inputs):
+    assert_no_output_leaks(empty_catalog, inputs, free_fields(inputs), DEPLOYMENT.title())
 
 
-def test_what_is_private_by_its_place_stays_whatever_it_says(tmp_path, inputs):
-    assert set(NEVER_SHOWN) <= set(fields_of(inputs))
-    assert_no_output_leaks(fresh(tmp_path), inputs, NEVER_SHOWN, TELLTALE)
+def test_no_field_that_the_run_wrote_carries_a_path_out(empty_catalog, inputs):
+    assert_no_output_leaks(empty_catalog, inputs, free_fields(inputs) - PROSE, PATH)
+
+
+def test_what_is_private_by_its_place_stays_whatever_it_says(empty_catalog, inputs):
+    assert set(NEVER_SHOWN) <= fields_of(inputs)
+    assert_no_output_leaks(empty_catalog, inputs, NEVER_SHOWN, TELLTALE)
+
+
+@pytest.mark.parametrize("field", sorted(PROSE))
+def test_a_path_in_prose_stops_every_output(empty_catalog, inputs, field):
+    add(empty_catalog, "a", planted(inputs, [field], PATH))
+    for output in (exported, reported):
+        with pytest.raises(RefusedError, match="local path"):
+            output(empty_catalog, "a")
+    client = create_app(empty_catalog.path).test_client()
+    refused = client.get("/report.html?id=a", follow_redirects=True)
+    assert "Content-Disposition" not in refused.headers
+    assert "local path" in refused.text
+
+
+@pytest.mark.parametrize("field", sorted(TIED))
+def test_a_field_that_is_tied_to_others_takes_no_secret(empty_catalog, inputs, field):
+    with pytest.raises(CatalogError):
+        add(empty_catalog, "a", planted(inputs, [field], PATH))
 
 
 spelled_deployments = st.builds(
@@ -244,39 +270,20 @@ spelled_paths = st.builds(
     st.sampled_from(["/data/", "/Users/", "~/", "C:\\", "\\\\server\\", "file:///"]),
     st.lists(st.sampled_from(["First Last", "it's (new)", "données", "a.b"]), max_size=2),
 )
-FREE_TEXTS = [
-    *PROSE,
-    "corpus.title",
-    "corpus.source_url",
-    "events.feedback.edit_comment_value",
-    "events.version",
-    "manifest.corpus",
-    "options.engine_commit",
-    "prices.source",
-    "protocol.optimizer_model",
-    "protocol.rubric_gate.judge",
-    "results.feedback_policy.summary",
-]
 
 
-@settings(
-    max_examples=30,
-    phases=[Phase.generate],
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
+@settings(max_examples=8, phases=[Phase.generate])
 @given(
-    fields=st.sets(st.sampled_from(sorted(FREE_TEXTS)), min_size=1, max_size=4),
     secret=spelled_deployments | spelled_paths,
     sentence=st.sampled_from(["{}", "({})", "see:{}, then", '"{}"', "\n{}\n"]),
 )
-def test_no_spelling_of_a_secret_is_exported(tmp_path, inputs, fields, secret, sentence):
-    workspace = fresh(tmp_path)
+def test_no_spelling_of_a_secret_is_exported(tmp_path_factory, inputs, secret, sentence):
+    workspace = Workspace(tmp_path_factory.mktemp("spelling"))
+    fields = free_fields(inputs)
+    if holds_path(secret):
+        fields -= PROSE
     add(workspace, "a", planted(inputs, fields, sentence.format(secret)))
-    if holds_path(secret) and fields & PROSE:
-        with pytest.raises(RefusedError, match="local path"):
-            exported(workspace, "a")
-    else:
-        assert_no_leak(exported(workspace, "a"), fields)
+    assert_no_leak(exported(workspace, "a"))
 
 
 def test_no_column_of_an_import_carries_a_path_into_a_report(empty_catalog):
@@ -295,4 +302,4 @@ def test_no_column_of_an_import_carries_a_path_into_a_report(empty_catalog):
         )
     reports = every_report(empty_catalog)
     assert "3.jpg" in reports
-    assert_no_leak(reports, "a column")
+    assert_no_leak(reports)

@@ -55,8 +55,8 @@ def _require_still_publishable(folder: Folder, edited: Document) -> None:
     added = [f"{fault.file} {fault.problem}" for fault in _faults(edited) if fault not in before]
     if added:
         heading = (
-            f"{folder.name} is published and must stay publishable; "
-            "unpublish it first, as after this edit"
+            f"{folder.name} is published and must stay publishable, so unpublish it first. "
+            "After this edit"
         )
         raise RefusedError(bullets(heading, added))
 
