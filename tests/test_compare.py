@@ -147,7 +147,7 @@ def test_balanced_accuracy_stops_a_model_that_never_finds_the_rare_label(empty_c
 def test_a_metric_of_one_label_needs_a_label_that_occurs(empty_catalog):
     load_right(empty_catalog, "x", 90)
     load_right(empty_catalog, "y", 70)
-    assert "--positive-label LABEL`, from a, b" in empty_catalog.refused(
+    assert "--positive-label LABEL`, from a and b" in empty_catalog.refused(
         "compare", "x", "y", "--metric", "f1"
     )
     with pytest.raises(InputError, match="the labels are a, b"):
@@ -240,7 +240,7 @@ def test_a_winner_among_many_is_clearly_ahead_of_each_other(empty_catalog):
     assert empty_catalog.api.compare("last", "best", "close").winner is None
     against_last = empty_catalog.api.compare("best", "close", baseline="last")
     assert (against_last.leader, against_last.winner) == ("best", None)
-    assert "2 of 2 clearly did better than the baseline last" in against_last.headline
+    assert "best and close are better than the baseline last" in against_last.headline
 
 
 def test_a_lucky_run_does_not_make_its_setup_the_first_or_unbeaten(empty_catalog):

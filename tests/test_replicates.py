@@ -1,5 +1,6 @@
 """`replicates`: the table of arms, with the run as the unit."""
 
+import csv
 import json
 import shlex
 import statistics
@@ -37,6 +38,11 @@ def add_runs(workspace, name, seeds, *, model=None, settings=(), flags=(), **opt
         workspace.add(id, run, **{"tags": [name]} | dict(flags))
 
 
+def suggested(printed):
+    """The words of the `replicates` command with which an output ends."""
+    return shlex.split(printed[printed.rindex("replicates ") :].strip("`.\n"))
+
+
 def test_one_set_is_summed_up(empty_catalog):
     import_set(empty_catalog, "x", right_on_first(50, 55, 90))
     result = empty_catalog.json("replicates", "x")
@@ -68,7 +74,7 @@ def test_the_conclusion_leads_and_each_arm_has_one_row(empty_catalog):
     import_set(empty_catalog, "strong", right_on_first(88, 90, 92))
     import_set(empty_catalog, "middling", right_on_first(68, 70, 72))
     lines = empty_catalog.ok("replicates").splitlines()
-    assert lines[0].startswith("strong is the best of 3 arms")
+    assert lines[0].startswith("strong is better than each of the other 2")
     assert "+20.0 points" in " ".join(lines[:3])
     rows = [line.split() for line in lines if line.endswith(("winner", "worse"))]
     assert [row[:3] for row in rows] == [
@@ -93,7 +99,7 @@ def test_an_arm_that_beats_only_the_baseline_is_no_winner(empty_catalog):
     for name, right in [("old", 50), ("one", 90), ("two", 89)]:
         import_set(empty_catalog, name, right_on_first(right - 1, right, right + 1))
     result = empty_catalog.api.replicates("one", "two", baseline="old")
-    assert result.headline.startswith("one and two are better than old (50.0%)")
+    assert result.headline.startswith("one and two are better than the baseline old (50.0%)")
     assert result.winner is None
 
 
@@ -105,21 +111,83 @@ def test_a_lone_run_is_too_few(empty_catalog):
     assert result.headline.startswith("Too few runs to tell")
 
 
-def test_always_rejecting_does_not_win_on_a_rare_label(empty_catalog):
+@pytest.fixture
+def rare_label(empty_catalog):
+    """The set `lazy` is the more accurate, and only `finder` ever finds the rare label."""
     for number in range(3):
         finder = [("yes", "yes")] * 48 + [("yes", "no")] * 12
         finder += [("no", "yes")] * (90 + number) + [("no", "no")] * (1050 - number)
         lazy = [("yes", "no")] * 60 + [("no", "yes")] * number + [("no", "no")] * (1140 - number)
         import_rows(empty_catalog, f"finder{number}", finder, replicate_of="finder")
         import_rows(empty_catalog, f"lazy{number}", lazy, replicate_of="lazy")
-    result = empty_catalog.api.replicates("finder", "lazy")
+    return empty_catalog
+
+
+def test_always_rejecting_does_not_win_on_a_rare_label(rare_label):
+    result = rare_label.api.replicates("finder", "lazy")
     assert result.contrast.p < 0.001
     assert result.winner is None
     assert "balanced accuracy" in result.headline
-    assert empty_catalog.api.replicates("finder", "lazy", metric="accuracy").winner == "lazy"
-    recall = empty_catalog.api.replicates("finder", "lazy", metric="recall", positive_label="yes")
+    assert rare_label.api.replicates("finder", "lazy", metric="accuracy").winner == "lazy"
+    recall = rare_label.api.replicates("finder", "lazy", metric="recall", positive_label="yes")
     assert (recall.winner, recall.contrast.stories) == ("finder", 60)
     assert recall.contrast.difference == pytest.approx(0.8)
+
+
+def test_always_rejecting_neither_passes_a_gate_nor_beats_a_baseline(rare_label):
+    gated = rare_label.api.replicates("lazy", baseline="finder", margin=2)
+    assert gated.gate == "inconclusive"
+    assert gated.headline.startswith("Inconclusive: accuracy hides that lazy does worse")
+    asked = rare_label.api.replicates("lazy", baseline="finder", margin=2, metric="accuracy")
+    assert asked.gate == "pass"
+    for number in range(3):
+        rows = [("yes", "yes")] * 60 + [("no", "yes")] * number + [("no", "no")] * (1140 - number)
+        import_rows(rare_label, f"best{number}", rows, replicate_of="best")
+    result = rare_label.api.replicates("best", "lazy", baseline="finder")
+    assert result.headline.startswith("best is better than the baseline finder")
+    assert "metrics disagree" in str(result)
+
+
+def test_the_command_that_compare_suggests_keeps_the_objection(rare_label):
+    command = suggested(rare_label.ok("compare", "finder0", "lazy0"))
+    assert rare_label.json(*command)["winner"] is None
+
+
+def test_a_positive_label_matches_in_any_case_and_must_occur(rare_label):
+    result = rare_label.api.replicates("finder", metric="Recall", positive_label="YES")
+    assert (result.positive_label, result.sets[0].mean) == ("yes", pytest.approx(0.8))
+    with pytest.raises(InputError, match="the labels are no and yes"):
+        rare_label.api.replicates("finder", columns="recall", positive_label="maybe")
+
+
+def test_the_winner_of_two_goes_by_the_stories_that_they_share(empty_catalog):
+    import_set(empty_catalog, "short", right_on_first(79, 80, 81))
+    import_set(empty_catalog, "long", [run + "1" * 900 for run in right_on_first(49, 50, 51)])
+    result = empty_catalog.api.replicates("long", "short", vary=["corpus_sha256", "cycles"])
+    assert result.ranked[0].name == "long"
+    assert result.winner == "short"
+
+
+def test_csv_has_a_row_for_each_arm(empty_catalog):
+    for name, runs in WORKED.items():
+        import_set(empty_catalog, name, runs, cost=2)
+    printed = empty_catalog.ok("replicates", "--columns", "dollars", "--format", "csv")
+    a, b = csv.DictReader(printed.splitlines())
+    assert [a[name] for name in ("arm", "runs", "mean", "difference")] == ["a", "3", "0.75", ""]
+    figures = [float(b[name]) for name in ("difference", "difference_low", "dollars")]
+    assert figures == pytest.approx([-0.2917, -0.8459, 2], abs=1e-4)
+
+
+def test_twelve_arms_with_long_names_fit_a_terminal_and_stay_whole_in_markdown(empty_catalog):
+    names = [f"llama-70b-instruct-with-five-worked-examples-and-a-rubric-{n}x" for n in range(12)]
+    for number, name in enumerate(names):
+        import_set(empty_catalog, name, right_on_first(50 + 4 * number, 53 + 4 * number))
+    lines = empty_catalog.ok("replicates").splitlines()
+    assert len(lines) <= 45
+    assert max(map(len, lines)) <= 120
+    assert len({line.split()[0] for line in lines if "..." in line}) == 12
+    markdown = empty_catalog.ok("replicates", "--format", "md")
+    assert all(f"| {name} |" in markdown for name in names)
 
 
 @pytest.mark.parametrize(
@@ -150,9 +218,40 @@ def test_the_command_that_compare_ends_with_tests_the_setups(empty_catalog):
     add_runs(empty_catalog, "plain", [1, 2], model="m")
     add_runs(empty_catalog, "gated", [3, 4], model="m", settings={"rubric_gate": {"gain": 1}})
     printed = empty_catalog.ok("compare", "plain-1", "gated-3", "--vary", "rubric_gate")
-    command = printed[printed.rindex("replicates ") :].strip("`.\n")
-    result = empty_catalog.json(*shlex.split(command))
+    assert "--metric" not in suggested(printed)
+    result = empty_catalog.json(*suggested(printed))
     assert [len(arm["values"]) for arm in result["sets"]] == [2, 2]
+    assert (result["metric"], result["cycles"]) == ("accuracy", [1, 140])
+    printed = empty_catalog.ok("compare", "plain-1", "gated-3", "--metric", "f1")
+    assert "sets have no test of F1" in printed
+    assert empty_catalog.json(*suggested(printed))["columns"] == ["f1"]
+
+
+def test_a_gate_of_one_setup_is_sent_to_the_engines_commits(empty_catalog):
+    add_runs(empty_catalog, "old", [1, 2], model="m", flags={"engine_commit": "aaa"})
+    add_runs(empty_catalog, "new", [3, 4], model="m", flags={"engine_commit": "bbb"})
+    gate = ["--baseline", "old-1", "--margin", "90"]
+    result = empty_catalog.json(*suggested(empty_catalog.refused("compare", "new-3", *gate)))
+    assert (result["reference"], result["gate"]) == ("aaa", "pass")
+    assert "These two have one setup" in empty_catalog.refused("compare", "old-2", *gate)
+
+
+def test_a_baseline_brings_the_runs_of_its_setup(empty_catalog):
+    add_runs(empty_catalog, "old", [1, 2])
+    add_runs(empty_catalog, "new", [3, 4])
+    result = empty_catalog.api.replicates(setup_of="new-3", baseline="old-1")
+    assert (result.baseline, [len(arm.values) for arm in result.sets]) == ("old", [2, 2])
+
+
+def test_a_confound_is_a_difference_between_arms(empty_catalog):
+    for name, seeds in [("a", [1, 2]), ("b", [3, 4])]:
+        for seed in seeds:
+            flags = {"engine_commit": name * 3}
+            add_runs(empty_catalog, name, [seed], settings={"temperature": seed % 2}, flags=flags)
+    replicates = empty_catalog.api.replicates
+    assert replicates("a", "b", vary="temperature").confounds == []
+    assert replicates("a", force=True).confounds == []
+    assert "decision_model" in replicates(by="engine_commit", vary="temperature").confounds
 
 
 def test_the_columns_follow_the_chosen_cycles(empty_catalog):
@@ -249,6 +348,7 @@ def test_a_run_without_its_labels_is_summed_up_from_its_windows(empty_catalog):
         ([], {"tags": ["none"]}, NotFoundError, "no recording matches"),
         ([], {"by": "decision_modle"}, InputError, "did you mean decision_model"),
         (["all"], {"columns": "dolars"}, InputError, "did you mean dollars"),
+        (["all"], {"metric": "F1"}, InputError, "columns=f1"),
         (["all"], {"margin": 2}, InputError, "needs `baseline=`"),
         ([], {"tags": "all", "baseline": "nobody"}, NotFoundError, "no arm is called"),
     ],

@@ -3,10 +3,13 @@
 import shlex
 from collections.abc import Sequence
 
-from cyclotron_catalog.analysis.examination import Examination, matching_name
+from cyclotron_catalog.analysis.examination import ENGINE_COMMIT, Examination
 from cyclotron_catalog.analysis.options import CompareOptions, parse_cycles
 from cyclotron_catalog.analysis.setups import Setup
 from cyclotron_catalog.analysis.subject import Subject
+from cyclotron_catalog.domain.metrics import Metric
+
+_TESTED_OF_SETUPS = ("accuracy", "recall")
 
 
 def upgrading(subjects: Sequence[Subject]) -> list[str]:
@@ -21,46 +24,91 @@ def upgrading(subjects: Sequence[Subject]) -> list[str]:
 
 
 def testing_setups(
-    groups: Sequence[Sequence[Setup]], examination: Examination, options: CompareOptions
+    groups: Sequence[Sequence[Setup]],
+    examination: Examination,
+    metric: Metric,
+    options: CompareOptions,
 ) -> list[str]:
     """How to test the setups themselves, where there are several and they can have more runs."""
-    firsts = [group[0] for group in groups]
-    repeatable = all(not one.imported or one.summary["replicate_of"] for one in firsts)
-    if len(groups) < 2 or not repeatable:
+    if len(groups) < 2 or not _repeatable(groups):
         return []
-    ids = []
-    for group in groups:
-        members = [setup.id for setup in group]
-        ids.append(options.baseline if options.baseline in members else members[0])
-    command = _replicates(ids, examination, options)
-    return [f"To test the setups, on all the catalog's runs of each, run:\n{command}"]
+    command = _replicates(groups, examination, metric, options)
+    return [f"To test the setups{_how(metric, options)}, run:\n{command}"]
 
 
 def gate_refusal(
-    subjects: Sequence[Subject], examination: Examination, options: CompareOptions
+    groups: Sequence[Sequence[Setup]],
+    examination: Examination,
+    metric: Metric,
+    options: CompareOptions,
 ) -> str:
     """Why single learning runs cannot be gated, and the command that gates their setups."""
-    command = _replicates([subject.id for subject in subjects], examination, options)
-    return (
-        "two runs of one setup can differ by more than the margin, so single learning runs cannot "
-        f"be gated. Gate their setups, on all the catalog's runs of each:\n{command}"
+    reason = (
+        "two runs of one setup can differ by more than the margin, "
+        "so single learning runs cannot be gated"
     )
+    if len(groups) == 1 and ENGINE_COMMIT not in examination.differences:
+        return f"{reason}. These two have one setup, and `replicates margin=POINTS` takes two"
+    if not _repeatable(groups):
+        return f"{reason}. `replicates margin=POINTS` gates sets of runs"
+    command = _replicates(groups, examination, metric, options)
+    gated = "the engine's commits" if len(groups) == 1 else "their setups"
+    return f"{reason}. Gate {gated}{_how(metric, options)}:\n{command}"
 
 
-def _replicates(ids: Sequence[str], examination: Examination, options: CompareOptions) -> str:
-    words = [f"setup_of={id}" for id in ids]
+def _repeatable(groups: Sequence[Sequence[Setup]]) -> bool:
+    """Whether the catalog can hold more runs of each setup."""
+    return all(not group[0].imported or group[0].summary["replicate_of"] for group in groups)
+
+
+def _how(metric: Metric, options: CompareOptions) -> str:
+    """What the command rests on, and where it cannot do as the comparison did."""
+    how = ", on all the catalog's runs of each"
+    if options.rescore:
+        how += " and on their stored labels"
+    if metric.name not in _TESTED_OF_SETUPS:
+        how = f" in accuracy (sets have no test of {metric.title}){how}"
+    return how
+
+
+def _replicates(
+    groups: Sequence[Sequence[Setup]],
+    examination: Examination,
+    metric: Metric,
+    options: CompareOptions,
+) -> str:
+    """The command that asks of the setups what the comparison asked of the runs."""
+    words = [f"setup_of={group[0].id}" for group in groups]
+    if len(groups) == 1:
+        words.append(f"by={ENGINE_COMMIT}")
     words += [f"vary={shlex.quote(name)}" for name in examination.varied]
     if examination.forced:
         words.append("force=True")
-    if cycles := options.cycles:
-        first, last = parse_cycles(cycles) if isinstance(cycles, str) else cycles
-        words.append(f"cycles={first or ''}:{last or ''}")
-    recall = matching_name(options.metric or "", ["recall"])
-    words.append(f"metric={recall or 'accuracy'}")
-    if recall and options.positive_label:
-        words.append(f"positive_label={shlex.quote(str(options.positive_label))}")
+    words += _measuring(metric, options, of_imports=any(group[0].imported for group in groups))
     if options.baseline:
         words.append(f"baseline={options.baseline}")
     if options.margin is not None:
         words.append(f"margin={options.margin:g}")
     return f"`replicates {' '.join(words)}`"
+
+
+def _measuring(metric: Metric, options: CompareOptions, *, of_imports: bool) -> list[str]:
+    """The words that choose the stories and the metric.
+
+    Naming accuracy would silence the objection of balanced accuracy. It is the default already for
+    imports, and a range of cycles makes it so for runs.
+    """
+    is_named = options.metric is not None and metric.name in _TESTED_OF_SETUPS
+    words = []
+    if cycles := options.cycles:
+        first, last = parse_cycles(cycles) if isinstance(cycles, str) else cycles
+        words.append(f"cycles={first or 1}:{last or ''}")
+    elif not is_named and not of_imports:
+        words.append("cycles=1:")
+    if is_named:
+        words.append(f"metric={metric.name}")
+    elif metric.needs_label:
+        words.append(f"columns={metric.name}")
+    if metric.needs_label:
+        words.append(f"positive_label={shlex.quote(str(metric.positive_label))}")
+    return words

@@ -2,25 +2,23 @@
 
 from collections.abc import Sequence
 
-from cyclotron_catalog.analysis.examination import matching_name
+from cyclotron_catalog.analysis.examination import known_name
 from cyclotron_catalog.analysis.subject import Subject
 from cyclotron_catalog.domain.metrics import METRICS, Metric
-from cyclotron_catalog.errors import InputError, suggestion
+from cyclotron_catalog.domain.numerals import listed
+from cyclotron_catalog.errors import InputError
 
 _MOST_LABELS_NAMED = 12
 
 
 def chosen_metric(subjects: Sequence[Subject], typed: str | None, label: str | None) -> Metric:
     """The metric that was typed, or accuracy, with the positive label where there is one."""
-    name = matching_name(typed or "accuracy", METRICS)
-    if name is None:
-        hint = suggestion(typed or "", METRICS, f"the metrics are {', '.join(METRICS)}")
-        raise InputError(f"{typed!r} is not a metric{hint}")
+    name = known_name(typed or "accuracy", METRICS, "metric")
     metric = Metric(name, positive_label(subjects, label))
     if metric.needs_label and metric.positive_label is None:
         raise InputError(
             f"{name} is of one label; name it with `positive_label=LABEL`, "
-            f"from {_listed(_labels(subjects))}"
+            f"from {listed(_labels(subjects), _MOST_LABELS_NAMED)}"
         )
     return metric
 
@@ -39,7 +37,8 @@ def positive_label(subjects: Sequence[Subject], typed: str | None) -> str | None
     for label in labels:
         if label_key(label) == label_key(typed):
             return label
-    raise InputError(f"no story has the label {typed!r}; the labels are {_listed(labels)}")
+    known = listed(labels, _MOST_LABELS_NAMED)
+    raise InputError(f"no story has the label {typed!r}; the labels are {known}")
 
 
 def _labels(subjects: Sequence[Subject]) -> list[str]:
@@ -53,9 +52,3 @@ def _labels(subjects: Sequence[Subject]) -> list[str]:
         if not subject.setup.imported or subject.ranged:
             declared.update(subject.labels)
     return in_order(used) + in_order(declared - used)
-
-
-def _listed(labels: Sequence[str]) -> str:
-    more = len(labels) - _MOST_LABELS_NAMED
-    named = ", ".join(labels[:_MOST_LABELS_NAMED])
-    return f"{named} and {more} more" if more > 0 else named

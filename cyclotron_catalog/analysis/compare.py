@@ -16,7 +16,7 @@ from cyclotron_catalog.analysis.comparison import (
 )
 from cyclotron_catalog.analysis.examination import Examination, examine
 from cyclotron_catalog.analysis.headline import headline
-from cyclotron_catalog.analysis.options import CompareOptions
+from cyclotron_catalog.analysis.options import CompareOptions, check_margin
 from cyclotron_catalog.analysis.pairing import UNDECIDED, Pairing
 from cyclotron_catalog.analysis.pairs import Contest, Contestant, matchups, tested_pairs
 from cyclotron_catalog.analysis.ranking import ranked
@@ -32,13 +32,15 @@ def compare_subjects(
     subjects: Sequence[Subject], options: CompareOptions, warn: Callable[[str], None]
 ) -> Comparison:
     """Test the subjects against each other, or against the one whose id is the baseline."""
-    _check_gate(len(subjects), options)
+    check_margin(options.margin, options.baseline)
+    if options.margin is not None and len(subjects) != 2:
+        raise InputError("the gate takes one of each: `compare NEW baseline=OLD margin=POINTS`")
     examination, labels_changed, pairing = _examined(subjects, options, warn)
     metric = chosen_metric(subjects, options.metric, options.positive_label)
     groups = group_by_setup(subject.setup for subject in subjects)
     has_runs = not all(subject.setup.imported for subject in subjects)
     if options.margin is not None and has_runs:
-        raise RefusedError(advice.gate_refusal(subjects, examination, options))
+        raise RefusedError(advice.gate_refusal(groups, examination, metric, options))
     of_runs = has_runs or len(groups) < len(subjects)
 
     contestants = [Contestant(subject, pairing) for subject in subjects]
@@ -77,21 +79,15 @@ def compare_subjects(
         disagreeing=_disagreeing(contestants) if options.disagreements > 0 else None,
         disagreements=_disagreements(subjects, pairing, contestants, options.disagreements),
         read_as=[line for subject in subjects for line in subject.read_as],
-        advice=advice.upgrading(subjects) + advice.testing_setups(groups, examination, options),
+        advice=[
+            *advice.upgrading(subjects),
+            *advice.testing_setups(groups, examination, metric, options),
+        ],
     )
     if options.slice is not None:
         field, slices = _sliced(result, subjects, pairing, contestants, options.slice)
         result = result._replace(slice=field, slices=slices)
     return result._replace(headline=headline(result))
-
-
-def _check_gate(subjects: int, options: CompareOptions) -> None:
-    if options.margin is None:
-        return
-    if not 0 <= options.margin < 100:
-        raise InputError(f"`margin=` is in points, from 0 to below 100, not {options.margin:g}")
-    if options.baseline is None or subjects != 2:
-        raise InputError("the gate takes one of each: `compare NEW baseline=OLD margin=POINTS`")
 
 
 def _examined(

@@ -7,7 +7,7 @@ from cyclotron_catalog.analysis.examination import Differences
 from cyclotron_catalog.analysis.subject import WindowScores
 from cyclotron_catalog.domain.gate import Gate
 from cyclotron_catalog.domain.paired import PairedTest
-from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate
+from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate, mirrored
 
 
 class Side(NamedTuple):
@@ -96,8 +96,7 @@ def clearly_ahead(a: str, b: str, test: PairedTest) -> str | None:
 def turned(test: PairedTest) -> PairedTest:
     """The same test, with a and b exchanged. Subtracting from 0 never gives a negative zero."""
     if test.difference is not None and test.interval is not None:
-        low, high = test.interval
-        test = test._replace(difference=0 - test.difference, interval=(0 - high, 0 - low))
+        test = test._replace(difference=0 - test.difference, interval=mirrored(test.interval))
     return test._replace(
         right_a=test.right_b,
         right_b=test.right_a,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from cyclotron_catalog.analysis.setups import Setup
 from cyclotron_catalog.domain.names import BENCHMARK_INPUTS
+from cyclotron_catalog.domain.numerals import listed
 from cyclotron_catalog.domain.settings import MODEL_SETTINGS
 from cyclotron_catalog.errors import InputError, RefusedError, bullets, suggestion
 
@@ -16,7 +17,6 @@ ENGINE_COMMIT = "engine_commit"
 _ALWAYS_NAMED = (*BENCHMARK_INPUTS, *MODEL_SETTINGS, "item_fields", "rubric_gate", ENGINE_COMMIT)
 _GO_WITH = {"decision_model": MODEL_SETTINGS, "starting_rubric": ("starting_rubric_text",)}
 """The settings that change whenever another does, and so are varied with it."""
-_MOST_NAMED = 3
 
 
 class Examination(NamedTuple):
@@ -41,10 +41,12 @@ def examine(
     warn: Callable[[str], None],
     *,
     same_stories: bool = False,
+    mixed: Collection[str] = (),
 ) -> Examination:
     """Say how the recordings differ. Different benchmarks are refused, unless varied or forced.
 
     `same_stories` says that imports hold the same stories, though spelled so that hashes differ.
+    The settings in `mixed` differ within an arm, so they are not what sets the arms apart.
     """
     varied = varied_settings(setups, vary)
     differences = differing_settings(setups)
@@ -59,9 +61,10 @@ def examine(
         )
         warn(bullets(heading, obstacles))
     private = {name for setup in setups for name in setup.settings.private}
+    shown = differences | _commits(setups)
     return Examination(
-        differences=differences | _commits(setups),
-        confounds=_confounds(setups, differences, varied),
+        differences=shown,
+        confounds=_confounds(setups, [name for name in shown if name not in mixed], varied),
         forced=obstacles,
         varied=[name for name in differences if name in varied],
         private=[name for name in differences if name in private],
@@ -83,6 +86,15 @@ def matching_name(typed: str, names: Sequence[str]) -> str | None:
     if typed in names:
         return typed
     return next((name for name in names if folded(name) == folded(typed)), None)
+
+
+def known_name(typed: str, names: Sequence[str], kind: str) -> str:
+    """The name that the user typed, which must be one of `names`. `kind` is what they name."""
+    name = matching_name(typed, names)
+    if name is None:
+        hint = suggestion(typed, names, f"the {kind}s are {', '.join(names)}")
+        raise InputError(f"{typed!r} is not a {kind}{hint}")
+    return name
 
 
 def varied_settings(setups: Sequence[Setup], vary: Sequence[str]) -> set[str]:
@@ -114,11 +126,7 @@ def described(values: dict[str, Any]) -> str:
     holders: dict[str, list[str]] = {}
     for id, value in values.items():
         holders.setdefault(json.dumps(value, ensure_ascii=False), []).append(id)
-    parts = []
-    for value, ids in holders.items():
-        more = f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else ""
-        parts.append(f"{value} in {', '.join(ids[:_MOST_NAMED])}{more}")
-    return "; ".join(parts)
+    return "; ".join(f"{value} in {listed(ids)}" for value, ids in holders.items())
 
 
 def _obstacles(
@@ -153,13 +161,13 @@ def _refusal(obstacles: list[str], differences: Differences, varied: Collection[
 
 
 def _confounds(
-    setups: Sequence[Setup], differences: Differences, varied: Collection[str]
+    setups: Sequence[Setup], differences: Sequence[str], varied: Collection[str]
 ) -> list[str]:
     """The decision model is what a comparison varies, unless it is told of something else."""
     varies_more = any(name in varied and name not in MODEL_SETTINGS for name in differences)
     confounds = []
     for name in differences:
-        if name in varied or name in BENCHMARK_INPUTS:
+        if name in varied or name in BENCHMARK_INPUTS or name == ENGINE_COMMIT:
             continue
         if name in MODEL_SETTINGS and not varies_more:
             continue

@@ -2,9 +2,11 @@
 
 import math
 
+from cyclotron_catalog.analysis import sentences
 from cyclotron_catalog.analysis.comparison import Comparison, Pair, clearly_ahead, turned
+from cyclotron_catalog.domain.gate import Gate
 from cyclotron_catalog.domain.metrics import Metric
-from cyclotron_catalog.domain.numerals import counted, p_value, percent, point_range, points
+from cyclotron_catalog.domain.numerals import counted, p_value, percent, points
 from cyclotron_catalog.domain.paired import IS_BETTER, SCORED_HIGHER, PairedTest
 from cyclotron_catalog.domain.planning import POWER_Z, detectable_gap, stories_needed
 from cyclotron_catalog.domain.statistics import Z
@@ -16,19 +18,19 @@ _NO_GAP = 0.0005
 def headline(result: Comparison) -> str:
     """Say what the comparison showed."""
     words = _Headline(result)
-    if result.gate:
-        sentences = words.of_gate()
+    if result.gate and result.margin is not None:
+        said = words.of_gate(result.gate, result.margin)
     elif len(result.recordings) == 2:
-        sentences = words.of_two()
+        said = words.of_two()
     elif result.leader is None:
-        sentences = [f"The {words.metric} of these recordings is unknown, so none leads."]
+        said = [f"The {words.metric} of these recordings is unknown, so none leads."]
     elif result.baseline:
-        sentences = words.against_baseline()
+        said = words.against_baseline()
     else:
-        sentences = words.of_many()
+        said = words.of_many()
     if result.slices:
-        sentences.append(words.of_slices())
-    return " ".join(filter(None, sentences))
+        said.append(words.of_slices())
+    return sentences.joined(said)
 
 
 class _Headline:
@@ -47,81 +49,72 @@ class _Headline:
         if pair.untested:
             return [f"No test of {self.metric}: {pair.untested}.", self._known_scores()]
         if pair.balanced:
-            return self._contradiction(pair, pair.balanced)
+            higher = clearly_ahead(pair.a, pair.b, pair.final)
+            scores = self._scores(pair)
+            first = sentences.of_a_contradiction(higher, self.metric, scores, self._between())
+            return [first, _objection(pair, pair.balanced)]
         if pair.selective and self.result.leader is None:
             return [self._of_reviewed_stories(pair), self._about_runs()]
         if pair.ahead == pair.a:
             claim = f"{pair.a} {self.verb} than {pair.b} in {self.metric}"
-            return [f"{claim}: {self._scores(pair)} {self._evidence(pair)}.", self._about_runs()]
-        unclear = "No clear"
-        if pair.final.conclusion == "borderline":
-            unclear = "A borderline"
-        scores = self._scores(pair, named=True)
+            return [f"{claim}: {self._scores(pair, named=False)}.", self._about_runs()]
+        unclear = "A borderline" if pair.final.conclusion == "borderline" else "No clear"
         claim = f"{unclear} difference in {self.metric}{self._between()}"
-        return [f"{claim}: {scores} {self._evidence(pair)}.", self._power(pair)]
+        return [f"{claim}: {self._scores(pair)}.", self._power(pair)]
 
     def of_many(self) -> list[str]:
-        behind = sum(pair.ahead == self.leader for pair in self.pairs)
-        others = len(self.pairs)
-        score = percent(self.result.entry(self.leader).score)
-        rival = self._closest([p for p in self.pairs if p.ahead != self.leader] or self.pairs)
-        if behind == others:
-            claim = f"{self.leader} {self.verb} than each of the other {others} in {self.metric}"
-            gap = f"the closest is {rival.b} {self._evidence(rival)}"
-            return [f"{claim}, with {score} {self._on(rival)}; {gap}.", self._about_runs()]
-        standing = "but is not clearly ahead of any other; the closest is"
-        if behind:
-            standing = f"clearly ahead of {behind} of the other {others} but not of"
-        first = (
-            f"No clear winner in {self.metric}: {self.leader} leads with {score} "
-            f"{self._on(rival)}, {standing} {rival.b} {self._evidence(rival)}."
+        unbeaten = [pair for pair in self.pairs if pair.ahead != self.leader]
+        rival = self._closest(unbeaten or self.pairs)
+        first = sentences.of_a_leader(
+            self.leader,
+            self.metric,
+            f"{percent(self.result.entry(self.leader).score)} {self._on(rival)}",
+            verb=self.verb,
+            beaten=len(self.pairs) - len(unbeaten),
+            others=len(self.pairs),
+            rival=rival.b,
+            evidence=self._evidence(rival),
         )
-        if objectors := [pair for pair in self.pairs if pair.balanced]:
-            objector = self._closest(objectors).b
-            return [first, f"In balanced accuracy, {objector} is clearly ahead of it."]
-        if self.one_setup or self._lucky():
+        objection = self._closest([pair for pair in unbeaten if pair.balanced] or self.pairs)
+        if objection.balanced:
+            return [first, _objection(objection, objection.balanced)]
+        if not unbeaten or self.one_setup or self._lucky():
             return [first, self._about_runs()]
         return [first, self._power(rival)]
 
     def against_baseline(self) -> list[str]:
         baseline = self.result.reference
-        pairs = self.result.pairs
-        above = sum(pair.ahead == pair.a for pair in pairs)
-        below = sum(pair.ahead == baseline for pair in pairs)
-        up, down = ("scored higher", "lower") if self.result.of_runs else ("did better", "worse")
-        score = percent(self.result.entry(baseline).score)
-        first = (
-            f"In {self.metric}, {above} of {len(pairs)} clearly {up} than the baseline "
-            f"{baseline} ({score}), and {below} {down}."
+        pairs = sorted(self.result.pairs_of(baseline), key=self._nearness)
+        first = sentences.of_a_baseline(
+            baseline,
+            self.metric,
+            self.result.entry(baseline).score,
+            above=[pair.b for pair in pairs if pair.ahead == pair.b],
+            below=[pair.b for pair in pairs if pair.ahead == baseline],
+            of_runs=self.result.of_runs,
         )
         if self.one_setup:
             return [first, self._about_runs()]
         rival = self._closest(self.pairs)
-        score = percent(self.result.entry(self.leader).score)
-        second = f"{self.leader} leads with {score}, against {rival.b} {self._evidence(rival)}"
-        if rival.balanced:
-            second += ", but is clearly behind it in balanced accuracy"
-        return [first, f"{second}."]
+        second = sentences.of_the_lead(
+            self.leader,
+            self.result.entry(self.leader).score,
+            rival.b,
+            self._evidence(rival),
+            contradicted=rival.balanced is not None,
+        )
+        return [first, second]
 
-    def of_gate(self) -> list[str]:
+    def of_gate(self, gate: Gate, margin: float) -> list[str]:
         (gated,) = self.result.pairs
-        margin = f"{self.result.margin:g} {'point' if self.result.margin == 1 else 'points'}"
-        worse = f"{margin} worse than {gated.b} in {self.metric}"
-        verdict = {
-            "pass": f"Pass: {gated.a} is at most {worse}.",
-            "fail": f"Fail: {gated.a} is more than {worse}.",
-            "inconclusive": f"Inconclusive: {gated.a} may or may not be more than {worse}.",
-        }[self.result.gate or "inconclusive"]
+        balanced = gated.balanced
+        if gate == "inconclusive" and balanced and (balanced.difference or 0) < 0:
+            return [sentences.of_a_hidden_loss(gated.a), _objection(gated, balanced)]
+        first = sentences.of_a_gate(gate, [gated.a], gated.b, margin, self.metric)
         (pair,) = self.pairs
         if pair.untested:
-            return [verdict, f"There is no test: {pair.untested}."]
-        test = turned(gated.balanced) if gated.balanced else None
-        if test and self.result.gate == "inconclusive" and (test.difference or 0) > 0:
-            return [
-                f"Inconclusive: accuracy hides that {gated.a} does worse on a rarer label.",
-                f"In balanced accuracy {gated.b} has {_against(test)} {_interval_and_p(test)}.",
-            ]
-        return [verdict, f"The scores are {self._scores(pair, named=True)} {self._evidence(pair)}."]
+            return [first, f"There is no test: {pair.untested}."]
+        return [first, f"The scores are {self._scores(pair)}."]
 
     def of_slices(self) -> str:
         slices = self.result.slices or []
@@ -137,19 +130,6 @@ class _Headline:
             f"most surely {part.value or '(blank)'}, where {part.conclusion} "
             f"({points(abs(part.difference or 0))} points)."
         )
-
-    def _contradiction(self, pair: Pair, balanced: PairedTest) -> list[str]:
-        lead = f"{pair.a} scored higher in accuracy"
-        if clearly_ahead(pair.a, pair.b, pair.final) is None:
-            lead = "there is no clear difference in accuracy"
-        scores = self._scores(pair, named=True)
-        ahead = clearly_ahead(pair.a, pair.b, balanced)
-        test = balanced if ahead == pair.a else turned(balanced)
-        return [
-            f"No winner{self._between()}: {lead}, {scores} {self._evidence(pair)}.",
-            f"But {ahead} is clearly ahead in balanced accuracy, which gives each label the same "
-            f"weight: {_against(test)} {_interval_and_p(test)}.",
-        ]
 
     def _of_reviewed_stories(self, pair: Pair) -> str:
         claim = f"{pair.ahead} {self.verb}" if pair.ahead else "No clear difference"
@@ -175,7 +155,11 @@ class _Headline:
         return len(self.pairs) > 1 and self.result.entry(self.leader).rank not in (1, None)
 
     def _closest(self, pairs: list[Pair]) -> Pair:
-        return min(pairs, key=lambda pair: (-(self.result.entry(pair.b).score or 0), pair.b))
+        return min(pairs, key=self._nearness)
+
+    def _nearness(self, pair: Pair) -> tuple[float, str]:
+        """A key that puts the pair whose `b` scored highest first."""
+        return -(self.result.entry(pair.b).score or 0), pair.b
 
     def _known_scores(self) -> str:
         known = [entry for entry in self.result.recordings if entry.score is not None]
@@ -188,10 +172,9 @@ class _Headline:
             return self.result.entry(pair.a).score, self.result.entry(pair.b).score
         return pair.final.score_a, pair.final.score_b
 
-    def _scores(self, pair: Pair, *, named: bool = False) -> str:
-        a, b = map(percent, self._true_scores(pair))
-        scores = f"{pair.a} {a}, {pair.b} {b}" if named else f"{a} against {b}"
-        return f"{scores} {self._on(pair)}"
+    def _scores(self, pair: Pair, *, named: bool = True) -> str:
+        scores = sentences.two_scores(pair.a, pair.b, self._true_scores(pair), named=named)
+        return f"{scores} {self._on(pair)} {self._evidence(pair)}"
 
     def _on(self, pair: Pair) -> str:
         if pair.selective:
@@ -204,22 +187,21 @@ class _Headline:
     def _evidence(self, pair: Pair) -> str:
         if pair.untested:
             return f"(not tested, as {pair.untested})"
-        name = "p" if len(self.result.pairs) == 1 else "Holm p"
+        test = pair.final
+        tests = len(self.result.pairs)
         if not pair.selective:
-            return _interval_and_p(pair.final, name)
+            return sentences.gap_evidence(test.difference, test.interval, test.p_holm, tests)
         a, b = self._true_scores(pair)
         gap = "" if a is None or b is None else f"{points(a - b)} points; "
-        return f"({gap}{name} = {p_value(pair.final.p_holm)} on the {pair.final.scored} reviewed)"
+        p = f"{sentences.p_name(tests)} = {p_value(test.p_holm)}"
+        return f"({gap}{p} on the {test.scored} reviewed)"
 
     def _power(self, pair: Pair) -> str:
         """What gap the stories could have shown, and how many would settle the one seen."""
         if pair.selective or pair.untested:
             return self._about_runs()
         detectable, factor = _reach(pair.final, self.result.metric)
-        shown = "These stories are too few to show any gap"
-        if detectable is not None:
-            size = f"{round(detectable * 100, 0 if detectable >= 0.1 else 1):g}"
-            shown = f"These stories could have shown a gap of about {size} points"
+        shown = sentences.could_have_shown("stories", detectable)
         is_chance = self.result.entry(pair.a).setup == self.result.entry(pair.b).setup
         if factor is None or is_chance or abs(pair.final.difference or 0) < _NO_GAP:
             return f"{shown}."
@@ -228,13 +210,15 @@ class _Headline:
         return f"{shown}, and it would take {about} {needed:,} to settle the one seen."
 
 
-def _against(test: PairedTest) -> str:
-    return f"{percent(test.score_a)} against {percent(test.score_b)}"
-
-
-def _interval_and_p(test: PairedTest, name: str = "p") -> str:
-    interval = f"95% interval {point_range(test.interval)}"
-    return f"({points(test.difference)} points, {interval}, {name} = {p_value(test.p_holm)})"
+def _objection(pair: Pair, balanced: PairedTest) -> str:
+    """Say whom the pair's balanced accuracy favours."""
+    ahead = pair.a
+    if (balanced.difference or 0) < 0:
+        ahead = pair.b
+        balanced = turned(balanced)
+    evidence = sentences.gap_evidence(balanced.difference, balanced.interval, balanced.p)
+    scores = f"{percent(balanced.score_a)} against {percent(balanced.score_b)}"
+    return sentences.of_an_objection(ahead, evidence, scores)
 
 
 def _reach(test: PairedTest, metric: str) -> tuple[float | None, float | None]:
@@ -247,7 +231,7 @@ def _reach(test: PairedTest, metric: str) -> tuple[float | None, float | None]:
     low, high = test.interval or (-1, 1)
     detectable = (Z + POWER_Z) * (high - low) / (2 * Z)
     factor = (detectable / gap) ** 2 if gap else None
-    return detectable if detectable < 1 else None, factor
+    return detectable, factor
 
 
 def _rounded_up(stories: float) -> int:

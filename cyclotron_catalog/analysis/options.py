@@ -43,6 +43,16 @@ class StatsOptions(NamedTuple):
     """The accuracy, as a fraction, that a threshold of confidence must promise."""
 
 
+def check_margin(margin: float | None, baseline: str | None) -> None:
+    """Refuse the margin of a gate that is out of range, or that has no baseline."""
+    if margin is None:
+        return
+    if not 0 <= margin < 100:
+        raise InputError(f"`margin=` is in points, from 0 to below 100, not {margin:g}")
+    if not baseline:
+        raise InputError("`margin=` needs `baseline=`, which names the side to stay close to")
+
+
 def parse_cycles(text: str) -> Cycles:
     """Read `FIRST:LAST` or `FIRST-LAST`, of which either end may be empty."""
     ends = [end.strip() for end in text.split(":" if ":" in text else "-")]

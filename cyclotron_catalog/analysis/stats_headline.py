@@ -1,12 +1,11 @@
 """The one or two sentences that open the figures of one recording."""
 
+from cyclotron_catalog.analysis import sentences
 from cyclotron_catalog.analysis.description import Stats
 from cyclotron_catalog.analysis.slices import Slice
 from cyclotron_catalog.domain.calibration import THRESHOLDS
-from cyclotron_catalog.domain.numerals import counted, p_value, percent, percent_range
+from cyclotron_catalog.domain.numerals import counted, listed, p_value, percent, percent_range
 from cyclotron_catalog.domain.statistics import ALPHA
-
-_MOST_LABELS_NAMED = 3
 
 
 def stats_headline(result: Stats) -> str:
@@ -20,7 +19,7 @@ def stats_headline(result: Stats) -> str:
         asked.append(_of_threshold(result, result.target))
     if result.slices:
         asked.append(_of_slices(result, result.slices))
-    return " ".join([_of_accuracy(result), *(asked or _of_one_label(result))])
+    return sentences.joined([_of_accuracy(result), *(asked or _of_one_label(result))])
 
 
 def _of_accuracy(result: Stats) -> str:
@@ -75,8 +74,7 @@ def _of_threshold(result: Stats, target: float) -> str:
             short.append(f"{label} ({percent(got)})")
     if not short:
         return f"{sentence}."
-    named = ", ".join(short) if len(short) <= _MOST_LABELS_NAMED else f"any of {len(short)} labels"
-    return f"{sentence}, but falls short where the answer is {named}."
+    return f"{sentence}, but falls short where the answer is {listed(short)}."
 
 
 def _of_slices(result: Stats, slices: list[Slice]) -> str:

@@ -19,7 +19,7 @@ from cyclotron_catalog.cli.options import (
 )
 from cyclotron_catalog.cli.output import emit_result, note
 from cyclotron_catalog.cli.reading import reading_options
-from cyclotron_catalog.cli.wording import worded
+from cyclotron_catalog.cli.wording import worded_result
 from cyclotron_catalog.domain.metrics import METRICS
 from cyclotron_catalog.presentation.blocks import Block, wrapped
 
@@ -69,7 +69,7 @@ def disagreements_option(default: int) -> Callable[[Function], Function]:
 
 
 def fitted(format: str, blocks: Iterable[Block]) -> Iterable[Block]:
-    """The blocks for this format. Only a terminal needs its paragraphs broken into lines."""
+    """The blocks for this format. Only a terminal needs them narrowed."""
     return wrapped(blocks) if format == "table" else blocks
 
 
@@ -111,10 +111,7 @@ def compare(
         result = asking.compare(None, *ids, warn=warn, **options)
     for line in result.read_as:
         note(line)
-    result = result._replace(
-        advice=[worded(line) for line in result.advice],
-        forced=[worded(line) for line in result.forced],
-    )
+    result = worded_result(result)
     emit_result(
         format, result, fitted(format, comparison(result, details=details)), pair_rows(result)
     )

@@ -55,8 +55,9 @@ arm_options = stacked(
 @arm_options
 @click.option(
     "--metric",
-    type=click.Choice(ARM_METRICS, case_sensitive=False),
-    help=f"A run's value. [default: {ARM_METRICS[0]}; accuracy for imports, or with --cycles]",
+    metavar="NAME",
+    help=f"One of {', '.join(ARM_METRICS)}. "
+    "[default: the first; accuracy for imports, or with --cycles]",
 )
 @click.option("--positive-label", metavar="LABEL", help="Whose precision, recall and F1 to give.")
 @click.option("--cycles", metavar="FIRST:LAST", help="Only these cycles; either end may be empty.")
@@ -83,8 +84,9 @@ def replicates(catalog: Catalog, sets: tuple[str, ...], format: str, **options: 
     A SET is a name given to `add --replicate-of`, or a tag. Without one, the recordings that pass
     the filters are grouped by their setup.
     """
+    from cyclotron_catalog.presentation.replicates import arm_records
     from cyclotron_catalog.presentation.replicates import replicates as described
 
     result = worded_result(catalog.replicates(*sets, **options))
-    emit_result(format, result, fitted(format, described(result)))
+    emit_result(format, result, fitted(format, described(result)), arm_records(result))
     exit_at_gate(result.gate)

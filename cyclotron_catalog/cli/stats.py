@@ -15,7 +15,7 @@ from cyclotron_catalog.cli.options import (
 )
 from cyclotron_catalog.cli.output import emit_result, note
 from cyclotron_catalog.cli.reading import reading_options
-from cyclotron_catalog.cli.wording import worded
+from cyclotron_catalog.cli.wording import worded_result
 
 
 @click.command(
@@ -50,5 +50,5 @@ def stats(catalog: Catalog | None, id: str, format: str, details: bool, **option
         result = asking.stats(None, id, warn=warn, **options)
     for line in result.read_as:
         note(line)
-    result = result._replace(advice=[worded(line) for line in result.advice])
+    result = worded_result(result)
     emit_result(format, result, fitted(format, statistics(result, details=details)))

@@ -1,4 +1,4 @@
-"""How figures are written, in a headline and in a table alike."""
+"""How figures and lists are written, in a headline and in a table alike."""
 
 from collections.abc import Sequence
 
@@ -38,3 +38,12 @@ def counted(number: int, singular: str, plural: str = "") -> str:
     """A number with its noun: `1 story`, `1,200 stories`."""
     noun = singular if number == 1 else plural or f"{singular}s"
     return f"{number:,} {noun}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """Names in a sentence: `a`, `a, b and c`, or `a, b and 4 more`."""
+    if len(names) > most:
+        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1} more"
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -34,6 +34,12 @@ def rate(k: int, n: int) -> Rate:
     return Rate(k, n, k / n, wilson(k, n))
 
 
+def mirrored(interval: Interval) -> Interval:
+    """The interval of b minus a, from that of a minus b. It has no negative zero."""
+    low, high = interval
+    return 0 - high, 0 - low
+
+
 def wilson(k: int, n: int, z: float = Z) -> Interval:
     """Wilson's score interval of the share k / n."""
     centre = (k + z**2 / 2) / (n + z**2)

@@ -36,7 +36,8 @@ def may_share_setup(db: sqlite3.Connection, id: str) -> list[str]:
     """The ids of the recordings that may share this one's setup, its own among them."""
     query = (
         "SELECT other.id FROM recordings own JOIN recordings other"
-        " ON other.benchmark_id IS own.benchmark_id AND other.decision_model IS own.decision_model"
+        " ON other.decision_model IS own.decision_model"
+        " AND (other.benchmark_id IS own.benchmark_id OR other.replicate_of = own.replicate_of)"
         " WHERE own.id = ? ORDER BY 1"
     )
     return [other for (other,) in db.execute(query, (id,))]

@@ -19,6 +19,9 @@ __all__ = ["MISSING", "decimal", "p_value", "percent", "percent_range", "point_r
 WIDTH = 120
 """The columns that a result should fit in."""
 _PARAGRAPH_WIDTH = 100
+_SHORTEST_NAME = 20
+_CUT = "..."
+_OF_WORDS = ("model", "unbeaten", "conclusion")
 
 
 class Table:
@@ -33,15 +36,73 @@ class Table:
         self.align = align.ljust(len(headings), align[-1])[: len(headings)]
 
 
+class Ranking(Table):
+    """A table with a row for each recording or arm, which a terminal may narrow.
+
+    Each row has its cells by heading. The column `names` says whose row it is, and the columns in
+    `optional` are the first to go.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        rows: Sequence[dict[str, str]],
+        names: str,
+        optional: Sequence[str],
+    ) -> None:
+        headings = list(rows[0])
+        align = "".join("<" if name in (names, *_OF_WORDS) else ">" for name in headings)
+        super().__init__(title, headings, [list(row.values()) for row in rows], align)
+        self._cells = rows
+        self._names = names
+        self._optional = optional
+
+    def narrowed(self) -> Table:
+        """Drop optional columns, and then shorten names. What could not fit anyway stays whole."""
+        rows = [dict(row) for row in self._cells]
+        for heading in self._optional:
+            if _width(rows) > WIDTH:
+                for row in rows:
+                    row.pop(heading, None)
+        names = [row[self._names] for row in rows]
+        if (excess := _width(rows) - WIDTH) > 0:
+            room = max(map(len, names)) - excess
+            if room < _SHORTEST_NAME:
+                return self
+            for row, name in zip(rows, _shortened(names, room), strict=True):
+                row[self._names] = name
+        return Ranking(self.title, rows, self._names, ())
+
+
+def _width(rows: Sequence[dict[str, str]]) -> int:
+    columns = [max(len(heading), *(len(row[heading]) for row in rows)) for heading in rows[0]]
+    return sum(columns) + 2 * (len(columns) - 1)
+
+
+def _shortened(names: Sequence[str], room: int) -> Sequence[str]:
+    """Cut the middle out of long names, or else an end, wherever that keeps them distinct."""
+    kept = room - len(_CUT)
+    for head in (kept // 2, 0, kept):
+        short = []
+        for name in names:
+            tail = name[len(name) - kept + head :]
+            short.append(name if len(name) <= room else f"{name[:head]}{_CUT}{tail}")
+        if len(set(short)) == len(names):
+            return short
+    return names
+
+
 Block = Table | str
 """A table, or a paragraph whose lines are kept."""
 
 
 def wrapped(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Break the long lines of each paragraph for a terminal. A command stays whole, for copying."""
+    """Fit paragraphs and rankings to a terminal. A command stays whole, for copying."""
     for block in blocks:
         if isinstance(block, str):
             block = "\n".join(map(_wrapped_line, block.split("\n")))
+        elif isinstance(block, Ranking):
+            block = block.narrowed()
         yield block
 
 

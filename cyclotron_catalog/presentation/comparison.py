@@ -8,14 +8,14 @@ from cyclotron_catalog.analysis.subject import WindowScores
 from cyclotron_catalog.domain.metrics import Metric
 from cyclotron_catalog.domain.numerals import counted
 from cyclotron_catalog.presentation import blocks as say
-from cyclotron_catalog.presentation.blocks import MISSING, WIDTH, Block, Table
+from cyclotron_catalog.presentation.blocks import MISSING, Block, Ranking, Table
 from cyclotron_catalog.presentation.pairs import slices, tests
 
 _SIDE_BY_SIDE = 6  # with more recordings than this, a column for each is too wide to read
 _MOST_WINDOWS = 50
 _LONGEST_SETTING = 60
-_LEFT_ALIGNED = ("recording", "model", "unbeaten", "verdict")
-_FIRST_TO_GO = ("model", "95% interval", "unbeaten", "cost")
+METRICS_DISAGREE = "metrics disagree"
+WHY_METRICS_DISAGREE = "Metrics disagree: accuracy favours one, and balanced accuracy the other."
 
 
 def comparison(result: Comparison, *, details: bool = False) -> Iterator[Block]:
@@ -38,12 +38,17 @@ def comparison(result: Comparison, *, details: bool = False) -> Iterator[Block]:
     yield from result.advice
 
 
+def other_causes(forced: Sequence[str], confounds: Sequence[str]) -> Iterator[str]:
+    """What could explain a gap besides what the experiment varies."""
+    if forced:
+        yield f"WARNING: forced across benchmarks or setups. {'; '.join(forced)}."
+    if confounds:
+        yield f"Possible confound: the recordings also differ in {', '.join(confounds)}."
+
+
 def cautions(result: Comparison) -> Iterator[str]:
     """What the reader must know before trusting the figures."""
-    if result.forced:
-        yield f"WARNING: forced across benchmarks. {'; '.join(result.forced)}."
-    if result.confounds:
-        yield f"Possible confound: the recordings also differ in {', '.join(result.confounds)}."
+    yield from other_causes(result.forced, result.confounds)
     if result.cycles:
         first, last = result.cycles
         yield f"Every figure and cost is for cycles {first} to {last}."
@@ -66,13 +71,9 @@ def ranking(result: Comparison) -> Iterator[Block]:
     against = {pair.b: pair for pair in result.pairs_of(result.reference)}
     rows = [_ranking_row(result, entry, against.get(entry.id)) for entry in entries]
     headings = [name for name in rows[0] if any(row[name] != MISSING for row in rows)]
-    for optional in _FIRST_TO_GO:
-        widths = [max(len(name), *(len(row[name]) for row in rows)) + 2 for name in headings]
-        if optional in headings and sum(widths) - 2 > WIDTH:
-            headings.remove(optional)
-    align = "".join("<" if name in _LEFT_ALIGNED else ">" for name in headings)
+    filled = [{name: row[name] for name in headings} for row in rows]
     title = f"Each against {result.reference}, in points"
-    yield Table(title, headings, [[row[name] for name in headings] for row in rows], align)
+    yield Ranking(title, filled, "recording", optional=("model", "gap's interval"))
     if notes := list(_ranking_notes(result, headings)):
         yield "\n".join(notes)
 
@@ -88,25 +89,35 @@ def _ranking_row(result: Comparison, entry: Entry, pair: Pair | None) -> dict[st
         Metric(result.metric, result.positive_label).title: say.percent(entry.score),
         "setup mean": say.percent(entry.setup_score) if has_replicates else MISSING,
         "gap": say.points(test.difference if test else None),
-        "95% interval": say.point_range(test.interval if test else None),
+        "gap's interval": say.point_range(test.interval if test else None),
         "Holm p": say.p_value(pair.final.p_holm if pair else None),
         "cost": say.dollars(entry.usd_total, entry.cost_estimated),
         "unbeaten": "yes" if entry.unbeaten else MISSING,
-        "verdict": verdict(result, pair),
+        "conclusion": standing(result, pair),
     }
 
 
-def verdict(result: Comparison, pair: Pair | None) -> str:
+def role_of_reference(baseline: str | None, winner: str | None, reference: str) -> str:
+    """What a table calls the row that the others are tested against."""
+    if baseline:
+        return "baseline"
+    return "winner" if winner == reference else "leader"
+
+
+def standing(result: Comparison, pair: Pair | None) -> str:
     """How `b` stands to the reference, which is `a`. With no pair, what the reference is."""
     if pair is None:
-        return "baseline" if result.baseline else "leader"
+        return role_of_reference(result.baseline, result.winner, result.reference)
     if pair.balanced:
-        return "metrics disagree"
+        return METRICS_DISAGREE
     if pair.ahead == pair.a:
         return "scored lower" if result.of_runs else "worse"
     if pair.ahead == pair.b:
         return "scored higher" if result.of_runs else "better"
     return pair.final.conclusion
+
+
+verdict = standing
 
 
 def _ranking_notes(result: Comparison, headings: Sequence[str]) -> Iterator[str]:
@@ -117,7 +128,7 @@ def _ranking_notes(result: Comparison, headings: Sequence[str]) -> Iterator[str]
     if "unbeaten" in headings:
         yield "Unbeaten: no other setup here scores as well for less, or better for as little."
     if any(pair.balanced for pair in result.pairs_of(result.reference)):
-        yield "Metrics disagree: accuracy clearly favours one, and balanced accuracy the other."
+        yield WHY_METRICS_DISAGREE
     if any(pair.unshared for pair in result.pairs):
         yield "The ranks are on different stories; each test uses those that both decided."
     for reason in sorted({pair.untested for pair in result.pairs if pair.untested}):

@@ -16,7 +16,10 @@ def chosen_arms(
 ) -> tuple[grouping.Members, list[str]]:
     """The recordings of each arm, and the names of the settings or columns that made the arms."""
     members = {name: _named_set(db, name) for name in _with_baseline(db, sets, options)}
-    of_setups = [run for id in options.setup_of for run in _runs_of_the_same_setup(db, id)]
+    setup_of = list(options.setup_of)
+    if setup_of and options.baseline and setup_queries.described(db, options.baseline):
+        setup_of.append(options.baseline)
+    of_setups = [run for id in setup_of for run in _runs_of_the_same_setup(db, id)]
     ids = [*(id for own in members.values() for id in own), *of_setups]
     if filters != ListOptions() or not ids:
         passing = matching_ids(db, filters)

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import eq, mul
 
-from cyclotron_catalog.analysis.arms.results import Arm, Contrast
+from cyclotron_catalog.analysis.arms.results import Arm, BalancedGap, Contrast
 from cyclotron_catalog.analysis.arms.scoring import ScoredRun
 from cyclotron_catalog.analysis.examination import differing_settings
 from cyclotron_catalog.analysis.pairing import Pairing
 from cyclotron_catalog.domain.gate import Gate, bounds_gate
 from cyclotron_catalog.domain.metrics import Metric
+from cyclotron_catalog.domain.paired import SCORED_HIGHER
 from cyclotron_catalog.domain.planning import runs_needed
 from cyclotron_catalog.domain.samples import RunTable, SetupGap, run_table, setup_gap
 from cyclotron_catalog.domain.statistics import ALPHA, NOT_TESTED, conclusion, holm
@@ -19,24 +20,35 @@ TOO_FEW_RUNS = "too few runs to tell"
 
 
 class ArmTests:
-    """The runs of several arms, lined up story by story. `runs` has them by the arm's name."""
+    """The runs of several arms, lined up story by story.
+
+    `runs` has them by the arm's name, and `margin` is a fraction. Where the metric was chosen
+    `by_default`, balanced accuracy may object to it.
+    """
 
     def __init__(
-        self, runs: Mapping[str, Sequence[ScoredRun]], pairing: Pairing, metric: Metric
+        self,
+        runs: Mapping[str, Sequence[ScoredRun]],
+        pairing: Pairing,
+        metric: Metric,
+        margin: float | None,
+        *,
+        by_default: bool,
     ) -> None:
         self._runs = runs
         self._pairing = pairing
+        self._margin = margin
+        self._by_default = by_default
+        self._tests = len(runs) - 1
         self._places = {name: self._scored_by_all(own, metric) for name, own in runs.items()}
 
-    def against(
-        self, reference: Arm, others: Sequence[Arm], margin: float | None, *, picked: bool
-    ) -> list[Contrast]:
-        """Test each of the others against the reference, as one family. `margin` is a fraction.
+    def against(self, reference: Arm, others: Sequence[Arm], *, picked: bool) -> list[Contrast]:
+        """Test each of the others against the reference, as one family.
 
         A reference that was `picked` for leading could have been any arm, so all the pairs count.
         """
-        tests = [self._contrast(arm, reference, margin, len(others)) for arm in others]
-        family = math.comb(len(others) + 1, 2) if picked else None
+        tests = [self._contrast(arm, reference) for arm in others]
+        family = math.comb(len(self._runs), 2) if picked else None
         corrected = []
         for test, p in zip(tests, holm([test.p for test in tests], family), strict=True):
             if p is not None:
@@ -44,10 +56,31 @@ class ArmTests:
                 test = test._replace(p_holm=p, conclusion=words)
             if test.is_clear:
                 test = test._replace(runs_needed=None, stories_needed=None)
+            if self._by_default and p is not None:
+                test = self._contradicted(test)
             corrected.append(test)
         return corrected
 
-    def balanced_gap(self, a: str, b: str) -> SetupGap | None:
+    def _contradicted(self, test: Contrast) -> Contrast:
+        """Add the test of balanced accuracy, if it clearly points against a lead or fails a gate.
+
+        A setup that never finds a rare label can be the more accurate, and is not the better.
+        """
+        is_told = test.is_clear or self._tests == 1
+        gap = self._balanced_gap(test.a, test.b) if is_told or test.gate == "pass" else None
+        if gap is None:
+            return test
+        balanced = BalancedGap(gap.difference, gap.interval(), gap.p)
+        if test.gate == "pass" and self._gate(gap) == "fail":
+            test = test._replace(gate="inconclusive", balanced=balanced)
+        if is_told and gap.p < ALPHA and gap.difference * test.difference <= 0:
+            words = conclusion(
+                test.a, test.b, test.p_holm, test.interval, corrected=True, verb=SCORED_HIGHER
+            )
+            test = test._replace(conclusion=words, balanced=balanced)
+        return test
+
+    def _balanced_gap(self, a: str, b: str) -> SetupGap | None:
         """The gap in balanced accuracy: a mean over stories in which each label weighs alike."""
         places = self._shared(a, b)
         gold = [self._pairing.gold[place] for place in places]
@@ -55,7 +88,15 @@ class ArmTests:
         weights = [len(gold) / (len(counts) * counts[label]) for label in gold]
         return setup_gap(self._table(a, places, weights), self._table(b, places, weights))
 
-    def _contrast(self, a: Arm, b: Arm, margin: float | None, tests: int) -> Contrast:
+    def _gate(self, gap: SetupGap) -> Gate | None:
+        """Gate one of the tests. One failure fails them all, so failing allows for their number."""
+        if self._margin is None:
+            return None
+        low, _ = gap.interval(2 * ALPHA)
+        _, high = gap.interval(2 * ALPHA / self._tests)
+        return bounds_gate(low, high, self._margin)
+
+    def _contrast(self, a: Arm, b: Arm) -> Contrast:
         runs = [*self._runs[a.name], *self._runs[b.name]]
         places = self._shared(a.name, b.name)
         too_few_runs = min(len(a.values), len(b.values)) < 2
@@ -68,7 +109,7 @@ class ArmTests:
             too_few_runs=too_few_runs,
             differences=list(differing_settings([run.setup for run in runs])),
             untested=_obstacle(runs, len(places), too_few_runs),
-            gate=None if margin is None else "inconclusive",
+            gate=None if self._margin is None else "inconclusive",
         )
         if contrast.untested:
             return contrast
@@ -86,7 +127,7 @@ class ArmTests:
             detectable=gap.detectable,
             runs_needed=needed,
             stories_needed=gap.stories_needed,
-            gate=None if margin is None else _gate(gap, margin, tests),
+            gate=self._gate(gap),
         )
 
     def _scored_by_all(self, runs: Sequence[ScoredRun], metric: Metric) -> set[int]:
@@ -114,12 +155,6 @@ class ArmTests:
         return run_table(rows)
 
 
-def reversed_contrast(test: Contrast) -> Contrast:
-    """The same test, from the other arm's side."""
-    interval = test.interval and (-test.interval[1], -test.interval[0])
-    return test._replace(a=test.b, b=test.a, difference=0 - test.difference, interval=interval)
-
-
 def _obstacle(runs: Sequence[ScoredRun], stories: int, too_few_runs: bool) -> str | None:
     if too_few_runs:
         return "it takes at least two runs of each, and four are better"
@@ -128,10 +163,3 @@ def _obstacle(runs: Sequence[ScoredRun], stories: int, too_few_runs: bool) -> st
     if stories < 2:
         return "their runs have too few stories in common"
     return None
-
-
-def _gate(gap: SetupGap, margin: float, tests: int) -> Gate:
-    """Gate one of several tests. One failure fails them all, so failing allows for their number."""
-    low, _ = gap.interval(2 * ALPHA)
-    _, high = gap.interval(2 * ALPHA / tests)
-    return bounds_gate(low, high, margin)

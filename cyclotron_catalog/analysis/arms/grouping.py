@@ -60,16 +60,15 @@ def _one_run(a: Setup, b: Setup) -> bool:
     return None in keys or keys[0] == keys[1]
 
 
-def mixtures(arms: Members, varied: set[str]) -> list[str]:
-    """A sentence for each setting that differs within an arm, and was not declared to."""
-    sentences = []
+def mixed_settings(arms: Members) -> dict[str, examination.Differences]:
+    """For each arm, the settings that differ among its own runs."""
+    mixed = {}
     for name, runs in arms.items():
-        for setting, values in examination.differing_settings(runs).items():
-            stories_of_imports = runs[0].imported and setting in BENCHMARK_INPUTS
-            if setting not in varied and not stories_of_imports:  # the guard judges those
-                described = examination.described(values)
-                sentences.append(f"{name} mixes {setting} (`vary={setting}`): {described}")
-    return sentences
+        mixed[name] = examination.differing_settings(runs)
+        if runs[0].imported:  # whether imports hold the same stories is judged by their rows
+            for setting in BENCHMARK_INPUTS:
+                mixed[name].pop(setting, None)
+    return mixed
 
 
 def grouping_names(db: sqlite3.Connection, runs: Sequence[Setup], by: Sequence[str]) -> list[str]:

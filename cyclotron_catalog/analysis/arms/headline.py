@@ -1,133 +1,155 @@
-"""The conclusion of a table of arms, in one or two sentences."""
+"""The one or two sentences that open a table of arms. Each gap is told from the leader's side."""
 
-from collections.abc import Sequence
-
-from cyclotron_catalog.analysis.arms.results import Arm, Contrast
-from cyclotron_catalog.domain.numerals import p_value, percent, percent_range, point_range, points
-
-_MOST_NAMED = 3
-
-
-def of_one_arm(arm: Arm, metric: str) -> str:
-    """Sum up a lone arm. `metric` is in words."""
-    if len(arm.values) == 1:
-        return f"{arm.name} has one run, with {metric} of {percent(arm.mean)}."
-    spread = f"from {percent(arm.range[0])} to {percent(arm.range[1])}"
-    if arm.interval:
-        spread += f"; 95% interval of the mean {percent_range(arm.interval)}"
-    return f"{arm.name} averages {percent(arm.mean)} in {metric} over {_runs(arm)} ({spread})."
+from cyclotron_catalog.analysis import sentences
+from cyclotron_catalog.analysis.arms.results import BalancedGap, Contrast, Replicates
+from cyclotron_catalog.domain.gate import Gate
+from cyclotron_catalog.domain.numerals import counted, percent, percent_range, points
+from cyclotron_catalog.domain.paired import IS_BETTER
 
 
-def of_two_arms(leader: Arm, other: Arm, test: Contrast, metric: str) -> str:
-    """Say whether the leader is better. `test` is from the leader's side."""
-    means = f"{leader.name} {percent(leader.mean)}, {other.name} {percent(other.mean)}"
-    if test.untested:
-        opening = "Too few runs to tell" if test.too_few_runs else "Not tested"
-        gap = f"{points(test.difference)} points"
-        return f"{opening}: {means} in {metric} ({gap}). There is no test, as {test.untested}."
-    basis = f"{len(leader.values)} and {_runs(other)} on {test.stories:,} stories"
-    if test.is_clear:
-        return f"{_better(test)} is better in {metric}: {means}, over {basis} ({_gap(test)})."
-    return f"No clear difference in {metric}: {means}, over {basis} ({_gap(test)}). {_reach(test)}"
+def arms_headline(result: Replicates) -> str:
+    """Say what the table of arms showed."""
+    words = _ArmsHeadline(result)
+    if result.gate and result.margin is not None:
+        return sentences.joined(words.of_gate(result.gate, result.margin))
+    if len(result.sets) == 1:
+        return words.of_one()
+    if len(result.sets) == 2:
+        return sentences.joined(words.of_two())
+    return sentences.joined(words.against_baseline() if result.baseline else words.of_many())
 
 
-def of_a_leader(leader: Arm, tests: Sequence[Contrast], metric: str) -> str:
-    """Say which arms the leader beats. `tests` are from its side, the closest rival first."""
-    standing = f"{percent(leader.mean)} in {metric}, over {_runs(leader)}"
-    rivals = [test for test in tests if not (test.is_clear and test.difference > 0)]
-    if not rivals:
-        closest = tests[0]
-        return (
-            f"{leader.name} is the best of {len(tests) + 1} arms, with {standing}. "
-            f"It is clearly ahead even of the next, {closest.b} ({_gap(closest)})."
+class _ArmsHeadline:
+    """The sentences that can be said of one table of arms."""
+
+    def __init__(self, result: Replicates) -> None:
+        self.result = result
+        self.arms = {arm.name: arm for arm in result.sets}
+        self.leader = result.ranked[0]
+        self.tests = [arm.contrast for arm in result.ranked if arm.contrast]
+        self.leads = [
+            test if test.a == self.leader.name else test.turned()
+            for test in self.tests
+            if self.leader.name in (test.a, test.b)
+        ]
+        self.metric = result.metric_title
+        if result.cycles:
+            self.metric += f" on cycles {result.cycles[0]} to {result.cycles[1]}"
+
+    def of_one(self) -> str:
+        arm = self.leader
+        if len(arm.values) == 1:
+            return f"{arm.name} has one run, with {percent(arm.mean)} in {self.metric}."
+        spread = f"from {percent(arm.range[0])} to {percent(arm.range[1])}"
+        if arm.interval:
+            spread += f"; 95% interval of the mean {percent_range(arm.interval)}"
+        mean = f"{percent(arm.mean)} in {self.metric}"
+        return f"{arm.name} averages {mean} over {len(arm.values)} runs ({spread})."
+
+    def of_two(self) -> list[str]:
+        test = _from_the_higher_side(self.leads[0])
+        scores = self._scores(test)
+        if test.untested:
+            opening = "Too few runs to tell" if test.too_few_runs else "Not tested"
+            return [f"{opening} in {self.metric}: {scores}.", _why_untested(test)]
+        if test.balanced:
+            higher = test.a if test.is_clear else None
+            first = sentences.of_a_contradiction(higher, self.metric, scores)
+            return [first, _objection(test, test.balanced)]
+        if test.is_clear:
+            claim = f"{test.a} {IS_BETTER} than {test.b} in {self.metric}"
+            return [f"{claim}: {self._scores(test, named=False)}."]
+        return [f"No clear difference in {self.metric}: {scores}.", _reach(test)]
+
+    def of_many(self) -> list[str]:
+        unbeaten = [test for test in self.leads if test.ahead != test.a]
+        rival = (unbeaten or self.leads)[0]
+        first = sentences.of_a_leader(
+            self.leader.name,
+            self.metric,
+            f"{percent(self.leader.mean)} over {counted(len(self.leader.values), 'run')}",
+            verb=IS_BETTER,
+            beaten=len(self.leads) - len(unbeaten),
+            others=len(self.leads),
+            rival=rival.b,
+            evidence=self._evidence(rival),
         )
-    closest = rivals[0]
-    opening = (
-        f"No clear winner among {len(tests) + 1} arms: {leader.name} leads with {standing}, "
-        f"but cannot be told from {_listed([test.b for test in rivals])}"
-    )
-    if closest.untested:
-        return f"{opening}. There is no test against {closest.b}, as {closest.untested}."
-    return f"{opening} ({_gap_of(closest, closest.b, len(rivals))}). {_reach(closest)}"
+        for test in unbeaten:
+            if test.balanced:
+                return [first, _objection(test, test.balanced)]
+        if rival.untested:
+            return [first, _why_untested(rival)]
+        return [first] if rival.is_clear else [first, _reach(rival)]
+
+    def against_baseline(self) -> list[str]:
+        baseline = self.arms[self.result.reference]
+        first = sentences.of_a_baseline(
+            baseline.name,
+            self.metric,
+            baseline.mean,
+            above=[test.a for test in self.tests if test.ahead == test.a],
+            below=[test.a for test in self.tests if test.ahead == test.b],
+        )
+        rival = self.leads[0]
+        second = sentences.of_the_lead(
+            rival.a,
+            self.leader.mean,
+            rival.b,
+            self._evidence(rival),
+            contradicted=rival.balanced is not None,
+        )
+        return [first, second]
+
+    def of_gate(self, gate: Gate, margin: float) -> list[str]:
+        deciding = [test for test in self.tests if test.gate == gate]
+        for test in deciding:
+            if gate == "inconclusive" and test.balanced and test.balanced.difference < 0:
+                return [sentences.of_a_hidden_loss(test.a), _objection(test, test.balanced)]
+        names = [test.a for test in deciding]
+        first = sentences.of_a_gate(gate, names, self.result.reference, margin, self.metric)
+        worst = min(deciding, key=lambda test: test.difference)
+        if worst.untested:
+            return [first, _why_untested(worst)]
+        return [first, f"The scores are {self._scores(_from_the_higher_side(worst))}."]
+
+    def _scores(self, test: Contrast, *, named: bool = True) -> str:
+        a = self.arms[test.a]
+        b = self.arms[test.b]
+        basis = f"{len(a.values)} and {len(b.values)} runs"
+        if len(a.values) == len(b.values):
+            basis = f"{counted(len(a.values), 'run')} of each"
+        if not test.untested:
+            basis += f" on {test.stories:,} stories"
+        means = sentences.two_scores(a.name, b.name, (a.mean, b.mean), named=named)
+        return f"{means}, over {basis} {self._evidence(test)}"
+
+    def _evidence(self, test: Contrast) -> str:
+        if test.untested:
+            return f"({points(test.difference)} points)"
+        return sentences.gap_evidence(test.difference, test.interval, test.p_holm, len(self.tests))
 
 
-def of_a_baseline(baseline: Arm, tests: Sequence[Contrast], metric: str) -> str:
-    """Say which arms differ from the baseline. `tests` are against it, the best arm first."""
-    better = [test.a for test in tests if test.is_clear and test.difference > 0]
-    worse = [test.a for test in tests if test.is_clear and test.difference < 0]
-    found = f"None of {len(tests)} arms is clearly better"
-    if better:
-        found = f"{_listed(better)} {_is(better)} better"
-    sentence = f"{found} than {baseline.name} ({percent(baseline.mean)}) in {metric}"
-    if worse:
-        sentence += f"; {_listed(worse)} {_is(worse)} worse"
-    return f"{sentence}. For the best of them, {tests[0].a}, the gap is {_gap(tests[0])}."
+def _from_the_higher_side(test: Contrast) -> Contrast:
+    return test.turned() if test.difference < 0 else test
 
 
-def of_a_gate(gate: str, tests: Sequence[Contrast], margin: float, metric: str) -> str:
-    """Say whether the arms are within `margin` points of the baseline that `tests` are against."""
-    deciding = [test for test in tests if test.gate == gate]
-    names = [test.a for test in deciding]
-    subject = f"{_listed(names)} {_is(names)}"
-    gap = f"{margin:g} points worse than {tests[0].b} in {metric}"
-    worst = min(deciding, key=lambda test: test.difference)
-    evidence = f"({_gap_of(worst, worst.a, len(deciding))})"
-    if gate == "pass":
-        return f"Pass: {subject} at most {gap} {evidence}."
-    if gate == "fail":
-        return f"Fail: {subject} more than {gap} {evidence}."
-    reason = f" There is no test, as {worst.untested}." if worst.untested else ""
-    return (
-        f"Inconclusive: these runs cannot show whether {subject} at most {gap} {evidence}.{reason}"
-    )
+def _why_untested(test: Contrast) -> str:
+    return f"There is no test: {test.untested}."
 
 
-def of_a_reversal(test: Contrast, balanced_difference: float, metric: str) -> str:
-    """Say that balanced accuracy points against the metric. `test` is from the leader's side."""
-    return (
-        f"No winner: {test.a} is ahead of {test.b} in {metric} ({_gap(test)}), but clearly "
-        f"behind in balanced accuracy ({points(balanced_difference)} points). "
-        "Its lead comes from the commoner label, at the cost of the rarer."
-    )
-
-
-def _better(test: Contrast) -> str:
-    return test.a if test.difference > 0 else test.b
-
-
-def _gap(test: Contrast) -> str:
-    gap = f"{points(test.difference)} points"
-    if test.interval is None:
-        return gap
-    p_name = "p" if test.p_holm == test.p else "corrected p"
-    return f"{gap}, 95% interval {point_range(test.interval)}, {p_name} = {p_value(test.p_holm)}"
-
-
-def _gap_of(test: Contrast, name: str, arms_named: int) -> str:
-    """A test's gap, saying whose it is where the sentence names several arms."""
-    return _gap(test) if arms_named == 1 else f"{name}: {_gap(test)}"
+def _objection(test: Contrast, balanced: BalancedGap) -> str:
+    """Say whom the test's balanced accuracy favours."""
+    if balanced.difference < 0:
+        return _objection(test.turned(), balanced.turned())
+    return sentences.of_an_objection(test.a, sentences.gap_evidence(*balanced))
 
 
 def _reach(test: Contrast) -> str:
     """What these runs could have shown, and what it would take to settle the gap seen."""
-    shown = f"These runs could have shown a gap of about {100 * (test.detectable or 0):.0f} points"
+    shown = sentences.could_have_shown("runs", test.detectable)
     if test.runs_needed is None:
         return f"{shown}."
     needs = f"at least {test.runs_needed:,} runs of each"
     if test.stories_needed:
         needs += f" on at least {test.stories_needed:,} stories"
-    return f"{shown}; settling the one seen would take {needs}."
-
-
-def _runs(arm: Arm) -> str:
-    return "one run" if len(arm.values) == 1 else f"{len(arm.values)} runs"
-
-
-def _listed(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        return f"{', '.join(names[: _MOST_NAMED - 1])} and {len(names) - _MOST_NAMED + 1} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def _is(names: Sequence[str]) -> str:
-    return "is" if len(names) == 1 else "are"
+    return f"{shown}, and it would take {needs} to settle the one seen."

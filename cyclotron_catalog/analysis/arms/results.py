@@ -6,13 +6,17 @@ from typing import NamedTuple
 from cyclotron_catalog.analysis import showing
 from cyclotron_catalog.analysis.options import Cycles
 from cyclotron_catalog.domain.gate import Gate
-from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate
+from cyclotron_catalog.domain.metrics import Metric
+from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate, mirrored
 
-ARM_METRICS = ("final_window_accuracy", "post_warm_up_accuracy", "accuracy", "recall")
-RUN_COLUMNS = (
-    *("precision", "recall", "f1", "ece", "labels"),
-    *("slipped", "whole_system", "dollars", "minutes"),
-)
+WINDOW_METRICS = {
+    "final_window_accuracy": "final-window accuracy",
+    "post_warm_up_accuracy": "post-warm-up accuracy",
+}
+"""The metrics that rest on some of a run's windows, each as a sentence names it."""
+ARM_METRICS = (*WINDOW_METRICS, "accuracy", "recall")
+LABEL_METRICS = ("precision", "recall", "f1")
+RUN_COLUMNS = (*LABEL_METRICS, "ece", "labels", "slipped", "whole_system", "dollars", "minutes")
 """The further columns that are a mean over an arm's runs."""
 COLUMNS = ("windows", *RUN_COLUMNS, "sd", "median", "above_baseline")
 
@@ -46,6 +50,17 @@ class CurvePoint(NamedTuple):
     range: Interval
 
 
+class BalancedGap(NamedTuple):
+    """One arm's balanced accuracy minus another's."""
+
+    difference: float
+    interval: Interval
+    p: float
+
+    def turned(self) -> "BalancedGap":
+        return BalancedGap(-self.difference, mirrored(self.interval), self.p)
+
+
 class Contrast(NamedTuple):
     """The arm `a` against the arm `b`, over runs and stories together."""
 
@@ -70,11 +85,30 @@ class Contrast(NamedTuple):
     """The fewest runs of each that could settle the gap seen."""
     stories_needed: int | None = None
     """The fewest stories that could settle it, where these are too few for any number of runs."""
+    balanced: BalancedGap | None = None
+    """The test of balanced accuracy, where that clearly points against the default metric."""
 
     @property
     def is_clear(self) -> bool:
         """Whether the test shows a difference, after its correction."""
         return self.p_holm is not None and self.p_holm < ALPHA
+
+    @property
+    def ahead(self) -> str | None:
+        """The arm that is clearly better, if nothing contradicts that."""
+        if self.balanced or not self.is_clear:
+            return None
+        return self.a if self.difference > 0 else self.b
+
+    def turned(self) -> "Contrast":
+        """The same test, with a and b exchanged."""
+        return self._replace(
+            a=self.b,
+            b=self.a,
+            difference=0 - self.difference,  # never a negative zero
+            interval=self.interval and mirrored(self.interval),
+            balanced=self.balanced and self.balanced.turned(),
+        )
 
 
 class Arm(NamedTuple):
@@ -99,6 +133,11 @@ class Arm(NamedTuple):
     """This arm against the reference, which has none."""
 
 
+def rank_key(arm: Arm) -> tuple[float, str]:
+    """A key that puts the highest mean first. Equal means tie, whatever the order of their sums."""
+    return -round(arm.mean, 12), arm.name
+
+
 class Replicates(NamedTuple):
     """A table of arms, with its conclusion."""
 
@@ -110,6 +149,7 @@ class Replicates(NamedTuple):
     cycles: tuple[int, int] | None
     sets: list[Arm]
     """Named sets are in the order given, and other arms in order of rank."""
+    baseline: str | None
     reference: str
     """The arm that the others are tested against: the baseline, or else the leader."""
     contrast: Contrast | None
@@ -125,7 +165,13 @@ class Replicates(NamedTuple):
 
     @property
     def ranked(self) -> list[Arm]:
-        return sorted(self.sets, key=lambda arm: (-arm.mean, arm.name))
+        """The arms in order of rank."""
+        return sorted(self.sets, key=rank_key)
+
+    @property
+    def metric_title(self) -> str:
+        """The metric as a sentence names it."""
+        return WINDOW_METRICS.get(self.metric) or Metric(self.metric, self.positive_label).title
 
     def __repr__(self) -> str:
         return showing.brief(self)

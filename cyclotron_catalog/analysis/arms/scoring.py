@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable
 from functools import cached_property
 
+from cyclotron_catalog.analysis.arms.results import LABEL_METRICS, WINDOW_METRICS
 from cyclotron_catalog.analysis.options import Cycles
 from cyclotron_catalog.analysis.setups import Setup
 from cyclotron_catalog.analysis.subject import RecordedSubject, WindowScores
@@ -27,7 +28,7 @@ class ScoredRun:
         self.setup = setup
         self.subject = RecordedSubject(db, setup, cycles, warn)
         self.scored = self.subject
-        if metric in ("final_window_accuracy", "post_warm_up_accuracy"):
+        if metric in WINDOW_METRICS:
             self.scored = RecordedSubject(db, setup, self._span_of(metric), warn)
 
     @cached_property
@@ -51,7 +52,7 @@ class ScoredRun:
 
     def column(self, name: str, positive_label: str | None) -> float | None:
         """The run's value in a further column, over the chosen cycles. None where unknown."""
-        if name in ("precision", "recall", "f1"):
+        if name in LABEL_METRICS:
             return self._confusion.score(Metric(name, positive_label))
         figures: dict[str, Callable[[], float | None]] = {
             "ece": self._ece,

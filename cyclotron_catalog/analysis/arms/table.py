@@ -1,27 +1,32 @@
 """Answering `replicates`: choose the arms, guard the comparison, and sum it up."""
 
-import math
+import shlex
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from cyclotron_catalog.analysis import examination
-from cyclotron_catalog.analysis.arms import grouping, headline
+from cyclotron_catalog.analysis.arms import grouping
 from cyclotron_catalog.analysis.arms.choosing import chosen_arms
-from cyclotron_catalog.analysis.arms.conclusion import ArmsConclusion, concluded
-from cyclotron_catalog.analysis.arms.contrasts import ArmTests, reversed_contrast
+from cyclotron_catalog.analysis.arms.contrasts import ArmTests
+from cyclotron_catalog.analysis.arms.headline import arms_headline
 from cyclotron_catalog.analysis.arms.results import (
     ARM_METRICS,
     COLUMNS,
+    LABEL_METRICS,
     Arm,
     Contrast,
     Replicates,
     ReplicatesOptions,
+    rank_key,
 )
 from cyclotron_catalog.analysis.arms.scoring import ScoredRun
 from cyclotron_catalog.analysis.arms.summary import summed_up
+from cyclotron_catalog.analysis.choosing import chosen_metric
+from cyclotron_catalog.analysis.options import check_margin
 from cyclotron_catalog.analysis.pairing import Pairing
-from cyclotron_catalog.analysis.setups import Setup
+from cyclotron_catalog.analysis.subject import Subject
+from cyclotron_catalog.domain.gate import Gate
 from cyclotron_catalog.domain.metrics import Metric
 from cyclotron_catalog.errors import InputError, NotFoundError, RefusedError, bullets, suggestion
 from cyclotron_catalog.index.access import Index
@@ -47,21 +52,11 @@ def replicates(index: Index, *sets: str, **given: Any) -> Replicates:
 
 
 def _checked(options: ReplicatesOptions) -> ReplicatesOptions:
-    if options.metric not in (None, *ARM_METRICS):
-        raise InputError(f"unknown metric {options.metric!r}; choose from {', '.join(ARM_METRICS)}")
-    if options.margin is not None:
-        if not (math.isfinite(options.margin) and 0 <= options.margin < 100):
-            raise InputError(f"`margin=` is in points, from 0 to 100, not {options.margin}")
-        if not options.baseline:
-            raise InputError("`margin=` needs `baseline=`, the arm to stay within it of")
-    columns = []
-    for typed in terms(options.columns):
-        column = examination.matching_name(typed, COLUMNS)
-        if column is None:
-            hint = suggestion(typed, COLUMNS, f"choose from {', '.join(COLUMNS)}")
-            raise InputError(f"unknown column {typed!r}{hint}")
-        columns.append(column)
+    """The options, each in one spelling. Those that no recording could satisfy are refused."""
+    check_margin(options.margin, options.baseline)
+    columns = [examination.known_name(typed, COLUMNS, "column") for typed in terms(options.columns)]
     return options._replace(
+        metric=options.metric and _metric_name(options.metric),
         setup_of=terms(options.setup_of),
         by=terms(options.by),
         vary=terms(options.vary),
@@ -69,19 +64,23 @@ def _checked(options: ReplicatesOptions) -> ReplicatesOptions:
     )
 
 
+def _metric_name(typed: str) -> str:
+    if name := examination.matching_name(typed, ("precision", "f1")):
+        raise InputError(f"sets have no test of {name}; `columns={name}` gives each arm's mean")
+    return examination.known_name(typed, ARM_METRICS, "metric")
+
+
 def _baseline(members: grouping.Members, wanted: str | None) -> str | None:
     """The name of the arm that is called `wanted`, or that holds the recording of that id."""
     if wanted is None:
         return None
+    holders = [name for name, runs in members.items() if any(run.id == wanted for run in runs)]
+    if wanted not in members and not holders:
+        hint = suggestion(wanted, members, f"the arms are {'; '.join(members)}")
+        raise NotFoundError(f"no arm is called {wanted!r} or holds such a recording{hint}")
     if len(members) == 1:
         raise InputError(f"there is only one arm, {next(iter(members))}, so none to test against")
-    if wanted in members:
-        return wanted
-    for name, runs in members.items():
-        if any(run.id == wanted for run in runs):
-            return name
-    hint = suggestion(wanted, members, f"the arms are {'; '.join(members)}")
-    raise NotFoundError(f"no arm is called {wanted!r} or holds such a recording{hint}")
+    return wanted if wanted in members else holders[0]
 
 
 def _table(
@@ -92,8 +91,7 @@ def _table(
     options: ReplicatesOptions,
     warn: Callable[[str], None],
 ) -> Replicates:
-    setups = [setup for own in members.values() for setup in own]
-    imported = any(setup.imported for setup in setups)
+    imported = any(setup.imported for own in members.values() for setup in own)
     metric_name = options.metric or ("accuracy" if imported or options.cycles else ARM_METRICS[0])
     runs = {
         name: [ScoredRun(db, setup, options.cycles, metric_name, warn) for setup in own]
@@ -107,35 +105,37 @@ def _table(
     if len(runs) > 1:
         pairing = pairing or Pairing(subjects)
 
-    metric = _metric(metric_name, setups, options)
+    metric = _metric(metric_name, subjects, options)
     arms = {name: summed_up(name, own, metric, options.columns) for name, own in runs.items()}
-    ranked = sorted(arms.values(), key=lambda arm: (-arm.mean, arm.name))
-    cycles = _cycles([run for own in runs.values() for run in own]) if options.cycles else None
-    title = _title(metric_name, metric, cycles)
+    ranked = sorted(arms.values(), key=rank_key)
+    reference = arms[baseline] if baseline else ranked[0]
+    contrasts = []
     if pairing and len(arms) > 1:
-        tests = ArmTests(runs, pairing, metric)
-        outcome = concluded(ranked, tests, arms.get(baseline or ""), title, options)
-    else:
-        outcome = ArmsConclusion(headline.of_one_arm(ranked[0], title), ranked[0].name)
+        margin = None if options.margin is None else options.margin / 100
+        tests = ArmTests(runs, pairing, metric, margin, by_default=options.metric is None)
+        others = [arm for arm in ranked if arm is not reference]
+        contrasts = tests.against(reference, others, picked=baseline is None)
 
-    contrasts = {test.a: test for test in outcome.contrasts}
-    return Replicates(
-        headline=outcome.headline,
-        winner=outcome.winner,
-        gate=outcome.gate,
+    by_arm = {test.a: test for test in contrasts}
+    result = Replicates(
+        headline="",
+        winner=_winner(contrasts),
+        gate=_strictest([test.gate for test in contrasts]),
         margin=options.margin,
         metric=metric_name,
         positive_label=metric.positive_label,
-        cycles=cycles,
-        sets=[arm._replace(contrast=contrasts.get(name)) for name, arm in arms.items()],
-        reference=outcome.reference,
-        contrast=_of_two(outcome.contrasts, next(iter(arms)), baseline),
+        cycles=_cycles([run for own in runs.values() for run in own]) if options.cycles else None,
+        sets=[arm._replace(contrast=by_arm.get(name)) for name, arm in arms.items()],
+        baseline=baseline,
+        reference=reference.name,
+        contrast=_of_two(contrasts, next(iter(arms)), baseline),
         columns=list(options.columns),
         differences=list(examined.differences),
         confounds=examined.confounds,
         forced=examined.forced,
-        notes=list(_notes(arms, outcome.contrasts)),
+        notes=list(_notes(arms, contrasts)),
     )
+    return result._replace(headline=arms_headline(result))
 
 
 def _guard(
@@ -148,7 +148,8 @@ def _guard(
 ) -> examination.Examination:
     """Refuse an arm that mixes setups, and arms of different benchmarks."""
     setups = [setup for own in members.values() for setup in own]
-    mixtures = grouping.mixtures(members, examination.varied_settings(setups, options.vary))
+    mixed = grouping.mixed_settings(members)
+    mixtures = list(_mixtures(mixed, examination.varied_settings(setups, options.vary)))
     if mixtures and not options.force:
         advice = "Split them with `by=NAME`, or declare what may vary."
         raise RefusedError(f"{bullets('an arm must be one setup', mixtures)}\n{advice}")
@@ -156,16 +157,30 @@ def _guard(
         warn(bullets("FORCED, though an arm should be one setup", mixtures))
     settings = examination.setting_names(setups)
     vary = [*options.vary, *(name for name in by if name in settings)]
-    examined = examination.examine(setups, vary, options.force, warn, same_stories=same_stories)
+    examined = examination.examine(
+        setups,
+        vary,
+        options.force,
+        warn,
+        same_stories=same_stories,
+        mixed={name for differences in mixed.values() for name in differences},
+    )
     return examined._replace(forced=[*mixtures, *examined.forced])
 
 
-def _metric(name: str, setups: Sequence[Setup], options: ReplicatesOptions) -> Metric:
+def _mixtures(mixed: dict[str, examination.Differences], varied: set[str]) -> Iterator[str]:
+    """A sentence for each setting that differs within an arm, and was not declared to."""
+    for arm, differences in mixed.items():
+        for setting, values in differences.items():
+            if setting not in varied:
+                declared = f"`vary={shlex.quote(setting)}`"
+                yield f"{arm} mixes {setting} ({declared}): {examination.described(values)}"
+
+
+def _metric(name: str, subjects: Sequence[Subject], options: ReplicatesOptions) -> Metric:
     """The metric of the stories that `name` picks, with the label that any column is of."""
-    declared = {setup.positive_label for setup in setups}
-    label = options.positive_label or (declared.pop() if len(declared) == 1 else None)
-    if label is None and {name, *options.columns} & {"precision", "recall", "f1"}:
-        raise InputError("say which label is the positive one, with `positive_label=`")
+    of_a_label = next((asked for asked in (name, *options.columns) if asked in LABEL_METRICS), None)
+    label = chosen_metric(subjects, of_a_label, options.positive_label).positive_label
     return Metric("recall" if name == "recall" else "accuracy", label)
 
 
@@ -173,21 +188,22 @@ def _cycles(runs: Sequence[ScoredRun]) -> tuple[int, int]:
     return runs[0].subject.first, max(run.subject.last for run in runs)
 
 
-def _title(name: str, metric: Metric, cycles: tuple[int, int] | None) -> str:
-    """The metric as a sentence names it."""
-    titles = {
-        "final_window_accuracy": "final-window accuracy",
-        "post_warm_up_accuracy": "post-warm-up accuracy",
-    }
-    title = titles.get(name, metric.title)
-    return f"{title} on cycles {cycles[0]} to {cycles[1]}" if cycles else title
+def _winner(contrasts: Sequence[Contrast]) -> str | None:
+    """The arm that is ahead in every test, and so was tested against every other."""
+    ahead = {test.ahead for test in contrasts}
+    return ahead.pop() if len(ahead) == 1 else None
+
+
+def _strictest(gates: Sequence[Gate | None]) -> Gate | None:
+    in_order: list[Gate] = ["fail", "inconclusive", "pass"]
+    return next((gate for gate in in_order if gate in gates), None)
 
 
 def _of_two(contrasts: Sequence[Contrast], first: str, baseline: str | None) -> Contrast | None:
     if len(contrasts) != 1:
         return None
     (test,) = contrasts
-    return test if baseline or test.a == first else reversed_contrast(test)
+    return test if baseline or test.a == first else test.turned()
 
 
 def _notes(arms: dict[str, Arm], contrasts: Sequence[Contrast]) -> Iterator[str]:
