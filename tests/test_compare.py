@@ -150,7 +150,7 @@ def test_a_metric_of_one_label_needs_a_label_that_occurs(empty_catalog):
     assert "--positive-label LABEL`, from a and b" in empty_catalog.refused(
         "compare", "x", "y", "--metric", "f1"
     )
-    with pytest.raises(InputError, match="the labels are a, b"):
+    with pytest.raises(InputError, match="the labels are a and b"):
         empty_catalog.api.compare("x", "y", metric="f1", positive_label="c")
     with pytest.raises(InputError, match="did you mean recall"):
         empty_catalog.api.compare("x", "y", metric="recal")
@@ -231,6 +231,14 @@ def test_twelve_recordings_fit_on_a_screen(empty_catalog):
     shown = [line.split()[1] for line in lines if line.split()[1:] and line.split()[0].isdigit()]
     assert [id for id in shown if id in ids] == ids[::-1]
     assert not any("borderline" in line for line in lines)
+
+
+def test_a_headline_with_slices_is_still_two_sentences(five_runs):
+    compared = five_runs.api.compare("strong", "weak", slice="gold")
+    described = five_runs.api.stats("strong", slice="gold", target=0.7)
+    for result in (compared, described):
+        assert "by gold" in result.headline
+        assert result.headline.count(". ") == 1
 
 
 def test_a_winner_among_many_is_clearly_ahead_of_each_other(empty_catalog):

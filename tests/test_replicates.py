@@ -103,6 +103,21 @@ def test_an_arm_that_beats_only_the_baseline_is_no_winner(empty_catalog):
     assert result.winner is None
 
 
+def test_a_tie_is_no_lead(empty_catalog):
+    for name, right in [("a", (80, 82)), ("b", (79, 83)), ("c", (50, 52))]:
+        import_set(empty_catalog, name, right_on_first(*right))
+    assert "a shares the lead with 81.0%" in empty_catalog.api.replicates().headline
+    import_set(empty_catalog, "d", right_on_first(80))
+    assert "a0 shares the lead with 80.0%" in empty_catalog.api.compare("a0", "c0", "d0").headline
+
+
+def test_an_arm_of_several_settings_goes_by_their_values(empty_catalog):
+    add_runs(empty_catalog, "a", [1], settings={"temperature": 0})
+    add_runs(empty_catalog, "b", [2], settings={"temperature": 1})
+    result = empty_catalog.api.replicates(by=["decision_model", "temperature"])
+    assert {arm.name for arm in result.sets} == {"a / temperature 0", "b / temperature 1"}
+
+
 def test_a_lone_run_is_too_few(empty_catalog):
     import_set(empty_catalog, "x", right_on_first(95, 96))
     import_set(empty_catalog, "y", right_on_first(50))

@@ -74,6 +74,7 @@ class _Headline:
             others=len(self.pairs),
             rival=rival.b,
             evidence=self._evidence(rival),
+            tied=self._is_tied(),
         )
         objection = self._closest([pair for pair in unbeaten if pair.balanced] or self.pairs)
         if objection.balanced:
@@ -101,6 +102,7 @@ class _Headline:
             self.result.entry(self.leader).score,
             rival.b,
             self._evidence(rival),
+            tied=self._is_tied(),
             contradicted=rival.balanced is not None,
         )
         return [first, second]
@@ -153,6 +155,10 @@ class _Headline:
     def _lucky(self) -> bool:
         """Whether the leader's setup is not the first by its mean."""
         return len(self.pairs) > 1 and self.result.entry(self.leader).rank not in (1, None)
+
+    def _is_tied(self) -> bool:
+        scores = [entry.score for entry in self.result.recordings]
+        return scores.count(self.result.entry(self.leader).score) > 1
 
     def _closest(self, pairs: list[Pair]) -> Pair:
         return min(pairs, key=self._nearness)

@@ -58,6 +58,7 @@ def of_a_leader(
     others: int,
     rival: str,
     evidence: str,
+    tied: bool,
 ) -> str:
     """Say how many others the leader has clearly beaten. `rival` is the closest of the rest."""
     if beaten == others:
@@ -66,7 +67,7 @@ def of_a_leader(
     standing = "but is not clearly ahead of any other; the closest is"
     if beaten:
         standing = f"clearly ahead of {beaten} of the other {others} but not of"
-    claim = f"No clear winner in {metric}: {leader} leads with {score}"
+    claim = f"No clear winner in {metric}: {leader} {_leads(tied)} with {score}"
     return f"{claim}, {standing} {rival} {evidence}."
 
 
@@ -90,10 +91,10 @@ def of_a_baseline(
 
 
 def of_the_lead(
-    leader: str, score: float | None, rival: str, evidence: str, *, contradicted: bool
+    leader: str, score: float | None, rival: str, evidence: str, *, tied: bool, contradicted: bool
 ) -> str:
     """Say who leads a comparison with a baseline, and by how much."""
-    sentence = f"{leader} leads with {percent(score)}, against {rival} {evidence}"
+    sentence = f"{leader} {_leads(tied)} with {percent(score)}, against {rival} {evidence}"
     if contradicted:
         sentence += ", but is clearly behind it in balanced accuracy"
     return f"{sentence}."
@@ -125,6 +126,10 @@ def of_a_gate(gate: Gate, names: Sequence[str], baseline: str, margin: float, me
 def of_a_hidden_loss(name: str) -> str:
     """Say that balanced accuracy keeps a gate from passing."""
     return f"Inconclusive: accuracy hides that {name} does worse on a rarer label."
+
+
+def _leads(tied: bool) -> str:
+    return "shares the lead" if tied else "leads"
 
 
 def _is(names: Sequence[str]) -> str:

@@ -40,8 +40,9 @@ def field_name(subjects: Sequence[Subject], typed: str) -> str:
     if name := matching_name(typed, names):
         return name
     hint = suggestion(typed, names, f"the fields are {', '.join(names)}")
+    stop = "" if hint.endswith("?") else "."
     raise InputError(
-        f"no story has the field {typed!r}{hint}\n"
+        f"no story has the field {typed!r}{hint}{stop}\n"
         "A column of many values is kept only with `keep_columns=NAME`, "
         "and an older run gets its fields from `upgrade ID corpus=FILE`."
     )

@@ -97,7 +97,7 @@ def _row(result: Replicates, arm: Arm) -> dict[str, str]:
         "runs": str(len(arm.values)),
         "mean": say.percent(arm.mean),
         "95% interval": say.percent_range(arm.interval),
-        "range": say.percent_range(arm.range),
+        "range": say.percent_range(arm.range) if len(arm.values) > 1 else MISSING,
     }
     if len(result.sets) > 1:
         test = arm.contrast

@@ -135,7 +135,7 @@ def _named(groups: list[list[Setup]], names: Sequence[str], public: bool) -> Mem
         private = {name for group in groups for run in group for name in run.settings.private}
         private.add("replicate_of")
     shown = [name for name in names if name not in private]
-    labels = [", ".join(_label(group[0], name, shown) for name in shown) for group in groups]
+    labels = [" / ".join(_label(group[0], name, shown) for name in shown) for group in groups]
     uses = Counter(labels)
     arms = {}
     for label, group in zip(labels, groups, strict=True):
@@ -152,7 +152,9 @@ def _after_a_run(run: Setup) -> str:
 
 
 def _label(run: Setup, name: str, shown: Sequence[str]) -> str:
+    """A value in an arm's name. Among several, one that is no word needs its setting's name."""
     value = " ".join(_value(run, name).split())
     if len(value) > _LONGEST_VALUE:
         value = f"{value[: _LONGEST_VALUE - 3]}..."
-    return value if len(shown) == 1 else f"{name} {value}"
+    is_word = value[:1].isalpha() and value not in ("none", "unknown", "true", "false")
+    return value if is_word or len(shown) == 1 else f"{name} {value}"

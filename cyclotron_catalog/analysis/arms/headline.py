@@ -1,5 +1,7 @@
 """The one or two sentences that open a table of arms. Each gap is told from the leader's side."""
 
+import math
+
 from cyclotron_catalog.analysis import sentences
 from cyclotron_catalog.analysis.arms.results import BalancedGap, Contrast, Replicates
 from cyclotron_catalog.domain.gate import Gate
@@ -73,6 +75,7 @@ class _ArmsHeadline:
             others=len(self.leads),
             rival=rival.b,
             evidence=self._evidence(rival),
+            tied=self._is_tied(),
         )
         for test in unbeaten:
             if test.balanced:
@@ -96,6 +99,7 @@ class _ArmsHeadline:
             self.leader.mean,
             rival.b,
             self._evidence(rival),
+            tied=self._is_tied(),
             contradicted=rival.balanced is not None,
         )
         return [first, second]
@@ -111,6 +115,9 @@ class _ArmsHeadline:
         if worst.untested:
             return [first, _why_untested(worst)]
         return [first, f"The scores are {self._scores(_from_the_higher_side(worst))}."]
+
+    def _is_tied(self) -> bool:
+        return math.isclose(self.leader.mean, self.result.ranked[1].mean)
 
     def _scores(self, test: Contrast, *, named: bool = True) -> str:
         a = self.arms[test.a]
