@@ -15,7 +15,7 @@ from cyclotron_catalog.ingest.tabular import Sheet
 MOST_SPELLINGS = 4000
 """No column of labels has more different cells than this."""
 
-_AS_NUMBERS = {"true": "1", "false": "0"}
+AS_NUMBERS = {"true": "1", "false": "0"}
 
 
 class ColumnContents:
@@ -102,4 +102,4 @@ class ColumnContents:
 def _coded(spelling: str) -> str:
     """A label's key, with the tools' own codes for a class undone: `LABEL_1` and `True` are 1."""
     label = label_key(spelling)
-    return _AS_NUMBERS.get(label, label.removeprefix("label_"))
+    return AS_NUMBERS.get(label, label.removeprefix("label_"))

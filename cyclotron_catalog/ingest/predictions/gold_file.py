@@ -34,6 +34,7 @@ def join_gold(
     gold = _gold_column(golds, its, options)
     rows = _matched_rows(sheet, ours, golds, its, warn)
     if ours and its:
+        # Each becomes a row of the predictions that has only its id.
         unanswered = _unanswered(golds, gold, rows, options)
         ids = list(golds.cells(its))
         sheet.extend([sheet.lines[-1]] * len(unanswered), {ours: [ids[row] for row in unanswered]})

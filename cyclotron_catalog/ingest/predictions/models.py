@@ -8,17 +8,17 @@ from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.fields import can_slice
 from cyclotron_catalog.ingest.predictions import headings, ids
 from cyclotron_catalog.ingest.predictions.answers import read_labels
-from cyclotron_catalog.ingest.predictions.chances import Chances
 from cyclotron_catalog.ingest.predictions.columns import ColumnChooser
 from cyclotron_catalog.ingest.predictions.contents import ColumnContents
-from cyclotron_catalog.ingest.predictions.deciding import decided
 from cyclotron_catalog.ingest.predictions.gold_file import join_gold
 from cyclotron_catalog.ingest.predictions.headings import Words
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
-from cyclotron_catalog.ingest.predictions.lone import explains
 from cyclotron_catalog.ingest.predictions.options import ReadingOptions, listed
-from cyclotron_catalog.ingest.predictions.probabilities import named_columns, read_chances
-from cyclotron_catalog.ingest.predictions.scales import ModelSheet
+from cyclotron_catalog.ingest.predictions.probabilities.chances import Chances
+from cyclotron_catalog.ingest.predictions.probabilities.deciding import decided
+from cyclotron_catalog.ingest.predictions.probabilities.finding import named_columns, read_chances
+from cyclotron_catalog.ingest.predictions.probabilities.lone import explains
+from cyclotron_catalog.ingest.predictions.probabilities.model_sheet import ModelSheet
 from cyclotron_catalog.ingest.predictions.table_stories import StoryColumns, TableStories
 from cyclotron_catalog.ingest.tabular import Sheet, key, require_columns
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from cyclotron_catalog.domain.fixture import Probabilities
 from cyclotron_catalog.domain.labels import in_order
 from cyclotron_catalog.domain.stories import Fields, Story
-from cyclotron_catalog.ingest.predictions.chances import Chances
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
+from cyclotron_catalog.ingest.predictions.probabilities.chances import Chances
 from cyclotron_catalog.ingest.tabular import Sheet
 
 

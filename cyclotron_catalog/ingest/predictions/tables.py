@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from itertools import takewhile
 from typing import Any
 
 from cyclotron_catalog.errors import InputError, bullets
@@ -21,7 +20,10 @@ from cyclotron_catalog.ingest.predictions.sharing import options_for_each
 from cyclotron_catalog.ingest.records import read_rows
 from cyclotron_catalog.ingest.tabular import Sheet, key, open_sheet, require_columns
 
-_PIPELINE_ANSWER = re.compile(r"(?:\[?\{'label': '([^']+)', 'score': ([^,{}]+)\}\]?)?")
+_PIPELINE_ANSWER = re.compile(
+    r"(?:\[?\{'label': '(?P<label>[^']+)', 'score': (?P<score>[^,{}]+)\}\]?)?"
+)
+"""A label with its score, or a blank."""
 
 
 def read_tables(
@@ -123,11 +125,16 @@ def _unpack_pipelines(sheet: Sheet) -> None:
         heading = sheet.headings[column]
         if headings.says_numbers(headings.words(heading)):
             continue
-        answers = list(takewhile(bool, map(_PIPELINE_ANSWER.fullmatch, sheet.cells(column))))
-        parts = [answer.groups("") for answer in answers if answer]
-        if len(parts) == len(sheet.lines) and any(label for label, _ in parts):
-            sheet.put(heading, [label for label, _ in parts])
-            sheet.put(f"{heading}.score", [score for _, score in parts])
+        labels = []
+        scores = []
+        for cell in sheet.cells(column):
+            if not (answer := _PIPELINE_ANSWER.fullmatch(cell)):
+                break
+            labels.append(answer["label"] or "")
+            scores.append(answer["score"] or "")
+        if len(labels) == len(sheet.lines) and any(labels):
+            sheet.put(heading, labels)
+            sheet.put(f"{heading}.score", scores)
 
 
 def _models(

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings, numbers
-from cyclotron_catalog.ingest.predictions.chances import Chances
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
 from cyclotron_catalog.ingest.predictions.options import Advice, UnclearTableError
-from cyclotron_catalog.ingest.predictions.scales import ModelSheet
+from cyclotron_catalog.ingest.predictions.probabilities.chances import Chances
+from cyclotron_catalog.ingest.predictions.probabilities.model_sheet import ModelSheet
 
 _ValuesByLabel = dict[str, list[float]]
 

@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings, numbers
-from cyclotron_catalog.ingest.predictions.chances import Chances
-from cyclotron_catalog.ingest.predictions.families import Family, find_families
-from cyclotron_catalog.ingest.predictions.lists import find_list, read_list
-from cyclotron_catalog.ingest.predictions.lone import (
+from cyclotron_catalog.ingest.predictions.numbers import Numbers
+from cyclotron_catalog.ingest.predictions.options import ReadingOptions, UnclearTableError, listed
+from cyclotron_catalog.ingest.predictions.probabilities.chances import Chances
+from cyclotron_catalog.ingest.predictions.probabilities.families import Family, find_families
+from cyclotron_catalog.ingest.predictions.probabilities.lists import find_list, read_list
+from cyclotron_catalog.ingest.predictions.probabilities.lone import (
     find_lone,
     is_top_probability,
     read_lone,
     read_scores,
 )
-from cyclotron_catalog.ingest.predictions.numbers import Numbers
-from cyclotron_catalog.ingest.predictions.options import ReadingOptions, UnclearTableError, listed
-from cyclotron_catalog.ingest.predictions.scales import ModelSheet
+from cyclotron_catalog.ingest.predictions.probabilities.model_sheet import ModelSheet
 from cyclotron_catalog.ingest.tabular import Sheet, key, require_columns
 
 

@@ -2,10 +2,10 @@
 
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings, numbers
-from cyclotron_catalog.ingest.predictions.chances import Chances, told_order
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
 from cyclotron_catalog.ingest.predictions.options import UnclearTableError
-from cyclotron_catalog.ingest.predictions.scales import ModelSheet
+from cyclotron_catalog.ingest.predictions.probabilities.chances import Chances, told_order
+from cyclotron_catalog.ingest.predictions.probabilities.model_sheet import ModelSheet
 
 _IN_CUSTOMARY_ORDER = (["false", "true"], ["-1", "1"])
 

@@ -8,11 +8,15 @@ from typing import NamedTuple
 from cyclotron_catalog.domain.labels import in_order
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings, numbers
-from cyclotron_catalog.ingest.predictions.chances import Chances, contradicts, told_order
 from cyclotron_catalog.ingest.predictions.headings import Words
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
 from cyclotron_catalog.ingest.predictions.options import Advice, ReadingOptions, UnclearTableError
+from cyclotron_catalog.ingest.predictions.probabilities.chances import (
+    Chances,
+    contradicts,
+    told_order,
+)
 from cyclotron_catalog.ingest.tabular import Sheet
 
 _MOST_LABELS_TO_TYPE = 50

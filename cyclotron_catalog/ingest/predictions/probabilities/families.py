@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from cyclotron_catalog.domain.labels import tidied
 from cyclotron_catalog.ingest.predictions import headings
+from cyclotron_catalog.ingest.predictions.contents import AS_NUMBERS
 from cyclotron_catalog.ingest.predictions.headings import AROUND_A_LABEL, Words
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.tabular import Sheet
-
-_AS_NUMBERS = {"true": "1", "false": "0"}
 
 
 class Family(NamedTuple):
@@ -86,8 +85,8 @@ def _other_names(labelling: Labelling) -> dict[str, str]:
     """`prob_1` may be the probability of `true`, or of `LABEL_1`."""
     names = {}
     for label in labelling.labels:
-        if label in _AS_NUMBERS and set(labelling.classes) <= _AS_NUMBERS.keys():
-            names[_AS_NUMBERS[label]] = label
+        if label in AS_NUMBERS and set(labelling.classes) <= AS_NUMBERS.keys():
+            names[AS_NUMBERS[label]] = label
         elif numbered := re.fullmatch(r"(?:label|class)_(\d+)", label, re.IGNORECASE):
             names[numbered[1]] = label
     return names

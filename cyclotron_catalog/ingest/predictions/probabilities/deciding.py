@@ -3,10 +3,10 @@
 import math
 
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.ingest.predictions.chances import Chances, likeliest
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
 from cyclotron_catalog.ingest.predictions.options import Advice, ReadingOptions, UnclearTableError
+from cyclotron_catalog.ingest.predictions.probabilities.chances import Chances, likeliest
 from cyclotron_catalog.ingest.tabular import Sheet
 
 _OPPOSITES = [("0", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive")]
