@@ -331,3 +331,15 @@ def test_a_signed_label_survives_our_own_csv(empty_catalog):
     query = "SELECT story_id AS id, gold, final_label AS label FROM predictions"
     file = empty_catalog.write("again.csv", empty_catalog.ok("sql", query, "--format", "csv"))
     assert empty_catalog.api.import_predictions(file)["setup"]["labels"] == ["-1", "+1"]
+
+
+@pytest.mark.parametrize("joint", [[], ["--baseline"]])
+def test_one_refusal_gives_a_command_that_compares_two_tools_files(tmp_path, joint):
+    (tmp_path / "a.csv").write_text("id,truth,bert\n1,0,0\n2,1,1\n3,1,1\n")
+    (tmp_path / "b.csv").write_text("id,y_true,y_prob\n3,1,0.4\n2,1,0.9\n1,0,0.1\n")
+    command = [*COMMAND, "compare", "a.csv", *joint, "b.csv"]
+    refusal = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    _, *advised = shlex.split(refusal.stderr.splitlines()[-1])
+    answer = subprocess.run([*COMMAND, *advised], cwd=tmp_path, capture_output=True, text=True)
+    assert "a 100.0%" in answer.stdout
+    assert "b 66.7%" in answer.stdout

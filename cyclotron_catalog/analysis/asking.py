@@ -40,12 +40,15 @@ def compare(
         raise InputError("give the ids one by one, as in compare(a, b) or compare(*ids)")
     asked = CompareOptions(**_take(options, CompareOptions._fields))
     reader = _Reader(index, asked, options, warn)
-    reader.name(*names)
+    baseline = asked.baseline and os.fspath(asked.baseline)
+    if baseline and os.path.isfile(baseline) and reader.is_file(baseline):
+        reader.name(*names, baseline)
+    else:
+        reader.name(*names)
     if asked.benchmark:
         benchmark = asked.benchmark
         catalog = reader.require_index("a benchmark is in a catalog")
         reader.name(*catalog.survey(DOCUMENTS, lambda db: queries.benchmark_members(db, benchmark)))
-    baseline = asked.baseline and os.fspath(asked.baseline)
     if baseline and not reader.has_model(baseline):
         reader.name(baseline)
 
@@ -120,16 +123,21 @@ class _Reader:
         self._ids: list[str] = []
 
     def name(self, *names: StrPath) -> None:
-        """Read each file now, and note each id for `read`."""
+        """Read the files now, together, and note each id for `read`."""
+        files = []
         for name in names:
             typed = os.fspath(name)
             if typed in self._named:
                 continue
-            if self._is_file(typed):
-                self._named[typed] = self._read_file(typed)
+            self._named[typed] = []
+            if self.is_file(typed):
+                files.append(typed)
             else:
-                self._named[typed] = []
                 self._ids.append(typed)
+        if files:
+            from cyclotron_catalog.analysis.files import file_subjects
+
+            self._named |= file_subjects(files, self._asked, self._reading, self.warn)
 
     def has_model(self, id: str) -> bool:
         """Whether this names one of several files' models, and so no further recording."""
@@ -163,17 +171,12 @@ class _Reader:
 
         return index.read(index.recordings(*self._ids), query)
 
-    def _is_file(self, name: str) -> bool:
+    def is_file(self, name: str) -> bool:
         if is_id(name):
             return self._index is None and os.path.isfile(name)
         if self._index is not None and os.path.isdir(name):
             return False
         return "." in name or os.sep in name or os.path.isfile(name)
-
-    def _read_file(self, file: str) -> list[Subject]:
-        from cyclotron_catalog.analysis.files import file_subjects
-
-        return file_subjects(file, self._asked, self._reading, self.warn)
 
     def _tell_files_apart(self) -> None:
         """A model is named after its file, or by the whole path where that is not enough."""

@@ -1,6 +1,6 @@
 """Files of predictions as the subjects of an analysis, read as `import` would read them."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice, repeat
 from operator import attrgetter
 from typing import Any
@@ -11,7 +11,7 @@ from cyclotron_catalog.analysis.subject import Subject
 from cyclotron_catalog.domain.calibration import story_brier
 from cyclotron_catalog.domain.stories import Story
 from cyclotron_catalog.errors import InputError
-from cyclotron_catalog.ingest.predictions.importing import ImportedModel, read_models
+from cyclotron_catalog.ingest.predictions.importing import ImportedModel, read_files
 
 
 class FileSubject(Subject):
@@ -48,26 +48,28 @@ class FileSubject(Subject):
 
 
 def file_subjects(
-    file: str,
+    files: Sequence[str],
     asked: CompareOptions | StatsOptions,
     reading: Mapping[str, Any],
     warn: Callable[[str], None],
-) -> list[Subject]:
-    """A subject for each model in the file. `reading` holds the options of `import`."""
+) -> dict[str, list[Subject]]:
+    """A subject for each model in each file. `reading` holds the options of `import`."""
     options = dict(reading)
     if asked.positive_label is not None:
         options["positive_label"] = asked.positive_label
     sliced = {} if asked.slice in (None, "gold") else {"keep_columns": [asked.slice]}
     try:
-        models = read_models(file, warn=warn, **options | sliced)
+        read = read_files(files, warn=warn, **options | sliced)
     except InputError:
         if not sliced:
             raise
-        models = read_models(file, warn=warn, **options)  # another file may have that column
-    subjects: list[Subject] = []
-    for model in models:
-        subjects.append(FileSubject(model, asked.cycles))
-        subjects[-1].read_as = [f"{file}: {model.document['source']['read_as']}"]
+        read = read_files(files, warn=warn, **options)  # a recording may have that column
+    subjects: dict[str, list[Subject]] = {file: [] for file in files}
+    for file, models in zip(files, read, strict=True):
+        for model in models:
+            subject = FileSubject(model, asked.cycles)
+            subject.read_as = [f"{file}: {model.document['source']['read_as']}"]
+            subjects[file].append(subject)
     return subjects
 
 
