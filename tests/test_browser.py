@@ -95,7 +95,16 @@ def test_print_unfolds_the_detail_and_loses_nothing(page, catalog):
         assert not detail.evaluate("table => table.checkVisibility()")
         page.emulate_media(media="print")
         assert detail.evaluate("table => table.checkVisibility()")
+        expect(page.locator("details table")).to_have_count(0)  # not every browser prints those
         assert page.evaluate(CUT_OFF) == [], url
+
+
+def test_a_phone_breaks_no_label_in_the_middle(page):
+    page.set_viewport_size({"width": PHONE, "height": 800})
+    page.goto(f"/recordings/{IMPORTS[0]}")
+    cells = page.get_by_role("region", name="commonest").locator("td")
+    heights = {round(cell.bounding_box()["height"]) for cell in cells.all()}
+    assert len(heights) == 1
 
 
 def test_twelve_runs_are_ranked_under_distinct_labels_that_link_to_their_pages(page, catalog):

@@ -4,6 +4,7 @@ import re
 from html import unescape
 
 import pytest
+from released import copy_released
 
 from cyclotron_catalog.web import listing, sql
 from cyclotron_catalog.web.server import create_app
@@ -112,7 +113,7 @@ def test_an_address_cannot_make_the_panel_read_a_file(five_runs, client):
     [
         ("give `force=True`", "choose \u201cCompare anyway\u201d"),
         ("`cycles=1:9 metric=f1`", "\u201cCycles: 1:9\u201d and \u201cMetric: f1\u201d"),
-        ("run `upgrade a corpus=FILE`", "run <code>upgrade a</code> (with corpus FILE)"),
+        ("run `upgrade a corpus=FILE`", "run <code>upgrade a</code>, giving the corpus"),
         ("<b> `<i>` and one `", "&lt;b&gt; <code>&lt;i&gt;</code> and one `"),
     ],
 )
@@ -184,6 +185,28 @@ def test_a_page_opens_though_its_prose_stops_a_report(five_runs, client):
 )
 def test_a_download_is_named_for_what_it_holds(client, url, name):
     assert client.get(url).headers["Content-Disposition"] == f"attachment; filename={name}"
+
+
+def test_the_baseline_of_a_table_of_arms_holds_in_its_report(empty_catalog):
+    for seed, placement in enumerate(["system", "system", "hidden-place", "hidden-place"]):
+        protocol = {"decision_rubric_placement": placement}
+        run = empty_catalog.write_run(f"run-{seed}", seed=seed, protocol=protocol)
+        empty_catalog.add(f"run-{seed}", run)
+    client = create_app(empty_catalog.path).test_client()
+    (baseline,) = re.findall('<option value="([^"]*)">hidden-place<', client.get("/arms").text)
+    page = client.get("/arms", query_string={"baseline": baseline})
+    assert "against hidden-place" in words(page)
+    report = client.get(unescape(re.search('href="(/report.html[^"]*)"', page.text)[1]))
+    assert "against setup of run-2" in words(report)
+    assert "hidden-place" not in report.text
+
+
+def test_a_recording_without_its_rubrics_says_how_to_get_them(empty_catalog):
+    copy_released(empty_catalog)
+    client = create_app(empty_catalog.path).test_client()
+    id = next(row["id"] for row in empty_catalog.api.list() if row["first_rubric_cycle"])
+    assert f"To see its rubrics here, run upgrade {id}" in words(client.get(f"/recordings/{id}"))
+    assert "upgrade" not in words(client.get(f"/report.html?id={id}"))
 
 
 def test_the_csv_download_has_every_row_and_no_formula(five_runs, client):

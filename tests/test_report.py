@@ -204,6 +204,18 @@ def test_markup_stays_text(five_runs):
     assert "{{ 7 * 7 }}" in page
 
 
+def test_backticks_in_a_label_or_a_setting_stay_text(empty_catalog):
+    rows = "id,gold,label\n1,`force=True`,b\n2,b,b\n3,c,c\n"
+    for id, model in [("first", "`by=x`"), ("second", "plain")]:
+        add_predictions(empty_catalog, id, rows, model=model, label_provenance="From `since=1`")
+    one = words(report(empty_catalog, "first"))
+    assert empty_catalog.api.stats("first").headline in one
+    assert "label `force=True`" in one
+    both = words(report(empty_catalog, "first", "second"))
+    assert "(`by=x` against plain)" in both
+    assert "Labels: From `since=1`" in both
+
+
 def test_a_recording_without_probabilities_or_cost_still_gets_a_report(empty_catalog):
     for id, answer in [("a", "x"), ("b", "y")]:
         add_predictions(empty_catalog, id, f"id,gold,label\n1,x,{answer}\n2,y,y\n3,,x\n")
@@ -226,6 +238,11 @@ def test_the_first_releases_recordings_get_reports(empty_catalog):
     text = words(report(released, "half", "half-weak"))
     assert released.api.compare("half", "half-weak").headline in text
     assert "Gap in accuracy" not in text
+
+
+def test_a_short_name_keeps_its_brackets_whole():
+    names = [f"naive-bayes-{model} (setup of {model}-seed-1)" for model in ("words", "chars")]
+    assert short_names(names).labels[names[0]] == "words (setup of words-seed-1)"
 
 
 def test_long_names_drop_only_what_they_share():

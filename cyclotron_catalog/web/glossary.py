@@ -14,11 +14,14 @@ _TERMS = (
     Term("Story", "stor(y|ies)", "one item that was classified"),
     Term("Recording", "recordings?", "one run of a classifier, with its answer to each story"),
     Term("Arm", "arms?", "the repeated runs of one setup"),
+    Term("Setup", "setups?", "the model and the settings that a run was made with"),
+    Term("Confound", "confound", "another difference that could be the cause of a gap"),
     Term("Points", r"\d points", "percentage points"),
     Term("95% interval", "95% intervals?", "the range of true values that the data fit"),
     Term(
         "p", "p (=|&lt;)", "how often chance alone would give so large a gap; under 0.05 is clear"
     ),
+    Term("Holm p", "holm p", "a p that allows for how many tests were made"),
     Term("Cycle", "cycles?", "one step of a run, in which it decides one story"),
     Term("Window", "windows?", "a block of consecutive cycles"),
     Term("Gold", "gold", "a story's true label"),
@@ -30,6 +33,7 @@ _TERMS = (
     Term("Balanced accuracy", "balanced accuracy", "accuracy in which each label weighs alike"),
     Term("Precision", "precision", "of the stories given a label, the share that have it"),
     Term("Recall", "recall", "of the stories that have a label, the share given it"),
+    Term("F1", "f1", "precision and recall in one figure; macro F1 is its mean over the labels"),
     Term("Revealed", "(un)?revealed", "reviewed during the run, which then saw the true label"),
     Term("Benchmark", "benchmarks?", "the same stories and settings, apart from the model"),
     Term("Brier score", "brier", "the squared error of the probabilities; lower is better"),

@@ -7,7 +7,7 @@ from typing import Any
 from flask import Blueprint, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from cyclotron_catalog.analysis.arms.results import ARM_METRICS, COLUMNS
+from cyclotron_catalog.analysis.arms.results import ARM_METRICS, COLUMNS, Replicates
 from cyclotron_catalog.analysis.comparison import Comparison
 from cyclotron_catalog.analysis.examination import differing_settings
 from cyclotron_catalog.analysis.setups import read_setup
@@ -76,7 +76,7 @@ def arms() -> ResponseReturnValue:
     html = render_template(
         "arms.html",
         filters=listing.filter_fields(),
-        arms=[arm.name for arm in result.ranked] if result else [],
+        baselines=_baselines(result) if result else {},
         groupings=[*settings, "replicate_of"],
         metrics=ARM_METRICS,
         columns=COLUMNS,
@@ -103,6 +103,15 @@ def report() -> ResponseReturnValue:
     page = BytesIO(render(article).encode())
     name = f"{article.file_name}.html"
     return send_file(page, "text/html", as_attachment=True, download_name=name)
+
+
+def _baselines(result: Replicates) -> dict[str, str]:
+    """Each arm's name, under the id of one of its runs.
+
+    The id is what a form sends, since a report or another grouping may name the arm otherwise.
+    """
+    chosen = given("baseline")
+    return {chosen if chosen in arm.values else min(arm.values): arm.name for arm in result.ranked}
 
 
 def _page_of_setups(result: Comparison, options: dict[str, Any]) -> str:

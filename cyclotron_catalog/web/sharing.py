@@ -114,16 +114,18 @@ def _require_whole_windows(
     """
     if not cycles:
         return
-    for id in (document["id"] for document in documents if document.get("kind") != "imported"):
+    runs = [document["id"] for document in documents if document.get("kind") != "imported"]
+    for id in runs:
         windows = browsing.windows_of_unrevealed(catalog.index, id)
         if windows is None:
             continue
-        firsts = [first for first, _ in windows]
-        lasts = [last for _, last in windows]
-        first, last = cycle_range(cycles, id, lasts[-1]) if windows else (0, 0)
+        refusal = (
+            f"{id} has unrevealed stories, whose labels a part of a window could give away, "
+            "so a report takes only its whole windows"
+        )
+        if not windows:
+            raise RefusedError(refusal)
+        firsts, lasts = zip(*windows, strict=True)
+        first, last = cycle_range(cycles, id, lasts[-1])
         if first not in firsts or last not in lasts:
-            example = f", as in `cycles={firsts[-1]}:{lasts[-1]}`" if windows else ""
-            raise RefusedError(
-                f"{id} has unrevealed stories, whose labels a part of a window could give away, "
-                f"so a report takes only its whole windows{example}"
-            )
+            raise RefusedError(f"{refusal}, as in `cycles={firsts[-1]}:{lasts[-1]}`")

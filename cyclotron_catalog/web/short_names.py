@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 _LONGEST_KEPT_WHOLE = 24
-_WORD = r"[^-_/, ]+[-_/, ]*|[-_/, ]+"
+_WORD = r"(?:\([^()]*\)|[^-_/, ])+[-_/, ]*|[-_/, ]+"  # what stands in brackets is not cut
 _JOINTS = "-_/, "
 
 

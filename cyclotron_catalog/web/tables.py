@@ -1,6 +1,5 @@
 """Fitting a table to a page, so that none scrolls sideways or is cut off in print."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from cyclotron_catalog.presentation.blocks import Table
@@ -9,7 +8,6 @@ from cyclotron_catalog.web.short_names import ShortNames
 _MOST_COLUMNS = 11
 _PHONE_CHARACTERS = 44
 _CELL_PADDING = 2
-_LONGEST_UNBROKEN = 14
 
 
 def in_pieces(table: Table, names: ShortNames) -> Iterator[Table]:
@@ -35,6 +33,6 @@ def fits_a_phone(rows: Sequence[Sequence[str]]) -> bool:
     columns = list(zip(*rows, strict=False))
     width = 0
     for column in columns:
-        longest = max(map(len, re.split(r"\s", " ".join(column))))
-        width += min(longest, _LONGEST_UNBROKEN) + _CELL_PADDING
+        words = " ".join(column).split()
+        width += max(map(len, words), default=0) + _CELL_PADDING
     return len(columns) <= 2 or width <= _PHONE_CHARACTERS

@@ -7,7 +7,10 @@ from markupsafe import Markup
 
 from cyclotron_catalog.domain.numerals import counted, percent
 from cyclotron_catalog.web.tables import fits_a_phone, in_pieces
-from cyclotron_catalog.web.wording import worded
+from cyclotron_catalog.web.wording import with_advice, worded
+
+_INNER_BRACKETS = r"\([^()<]*\)"
+_BRACKETS = rf"\((?:[^()<]|{_INNER_BRACKETS})*\)[.,;]?"
 
 
 def prepare(templates: Environment) -> None:
@@ -17,6 +20,7 @@ def prepare(templates: Environment) -> None:
     templates.lstrip_blocks = True
     templates.filters |= {
         "worded": worded,
+        "with_advice": with_advice,
         "counted": counted,
         "percent": percent,
         "light_brackets": _light_brackets,
@@ -28,7 +32,7 @@ def prepare(templates: Environment) -> None:
 
 def _light_brackets(html: Markup) -> Markup:
     """Set the evidence of a headline, which stands in brackets, lighter than its claim."""
-    return Markup(re.sub(r"\([^()<]*\)[.,;]?", r'<span class="evidence">\g<0></span>', str(html)))
+    return Markup(re.sub(_BRACKETS, r'<span class="evidence">\g<0></span>', str(html)))
 
 
 def _kind(part: object) -> str:

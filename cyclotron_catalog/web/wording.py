@@ -1,5 +1,7 @@
 """Wording the parameters that a message names as the controls that set them."""
 
+import re
+
 from markupsafe import Markup
 
 from cyclotron_catalog.errors import reworded
@@ -15,7 +17,12 @@ _CONTROLS = {
     "sample": "Stories to sample",
     "refit": "Also redo",
 }
-_COMMANDS = {"`publish ID featured=True`": "\u201cFeature only this one\u201d on its page"}
+# What the panel has in the place of a command.
+_COMMANDS = {
+    "`publish ID featured=True`": "\u201cFeature only this one\u201d, on that recording's page",
+    "`list`": "the list of recordings",
+}
+_ADVICE = r"(`upgrade [^`]+`)"
 _MARK = "\0"  # stands on both sides of a parameter's name, between the two steps of `worded`
 
 
@@ -40,6 +47,18 @@ def worded(message: object) -> Markup:
     return html
 
 
+def with_advice(sentence: str) -> Markup:
+    """A sentence of a result as HTML.
+
+    It may quote a label or a rubric, whose backticks are the user's own. So only the advice to
+    upgrade is worded, which is the one command that a page of results gives.
+    """
+    html = Markup()
+    for position, piece in enumerate(re.split(_ADVICE, sentence)):
+        html += worded(piece) if position % 2 else piece
+    return html
+
+
 def _quoted(text: str) -> Markup:
     """What stood between backticks: a command, parameters, or a command with its parameters."""
     command, *rest = text.split(_MARK)
@@ -48,11 +67,15 @@ def _quoted(text: str) -> Markup:
     if not settings:
         return code
     if command.strip():
-        # The panel has no control for a command's parameter, so it is said in words.
-        given = [f"{name.replace('_', ' ')} {value}".strip() for name, value in settings]
-        return code + f" (with {', '.join(given)})"
+        return code + f", giving {' and '.join(_in_words(*setting) for setting in settings)}"
     controls = []
     for name, value in settings:
         label = f"{control(name)}: {value}" if value else control(name)
         controls.append(f"\u201c{label}\u201d")
     return Markup.escape(" and ".join(controls))
+
+
+def _in_words(parameter: str, value: str) -> str:
+    """Say a command's parameter, which has no control. A placeholder such as FILE is left out."""
+    name = parameter.replace("_", " ")
+    return f"the {name}" if value.isupper() else f"{name} {value}".strip()

@@ -24,7 +24,6 @@ _ColourGroups = dict[str, list[Entry]]
 def ranking(result: Comparison) -> charts.IntervalPlot:
     """Each recording's score and interval, in order of rank."""
     grouped = any(entry.runs > 1 for entry in result.recordings)
-    grouped = any(entry.runs > 1 for entry in result.recordings)
     rows = []
     for members in _setups(result):
         heading = _standing(members[0]) if grouped else ""

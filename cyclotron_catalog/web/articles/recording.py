@@ -33,11 +33,15 @@ _COSTS = {
 
 
 def about_recording(
-    stats: Stats, document: Document, settings: Document, rubrics: Sequence[RubricSpan] = ()
+    stats: Stats,
+    document: Document,
+    settings: Document,
+    rubrics: Sequence[RubricSpan] | None = None,
 ) -> Article:
     """Lay out the conclusion, the learning curve and the mistakes, and fold the rest.
 
-    `settings` are the private ones, which a report gives without their values.
+    `settings` are the private ones, which a report gives without their values. A report has no
+    `rubrics`.
     """
     notices = document.get("notice")
     raw_mistakes = list(mistakes("raw", stats.raw)) if stats.raw else []
@@ -67,7 +71,7 @@ def about_recording(
     )
 
 
-def _learning(stats: Stats, rubrics: Sequence[RubricSpan]) -> Iterator[Part]:
+def _learning(stats: Stats, rubrics: Sequence[RubricSpan] | None) -> Iterator[Part]:
     if stats.imported:
         return
     baseline = curves.window_points(stats.windows, "majority_baseline")
@@ -78,10 +82,14 @@ def _learning(stats: Stats, rubrics: Sequence[RubricSpan]) -> Iterator[Part]:
     ]
     caption = "Every story of each window is scored. The band is the 95% interval."
     yield curves.learning_plot(series, stats.cycles, caption, stats.rubric_changes)
+    if rubrics is None:
+        return
     first, last = stats.cycles
     in_force = [span for span in rubrics if span.first_cycle <= last and span.last_cycle >= first]
     if in_force:
         yield Rubrics(in_force)
+    elif stats.rubric_changes:
+        yield f"To see its rubrics here, run `upgrade {stats.id} corpus=FILE run_dir=RUN`."
 
 
 def _reliability(stats: Stats) -> Iterator[LinePlot]:
