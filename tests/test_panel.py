@@ -189,7 +189,7 @@ def test_a_download_is_named_for_what_it_holds(client, url, name):
 
 def test_the_baseline_of_a_table_of_arms_holds_in_its_report(empty_catalog):
     for seed, placement in enumerate(["system", "system", "hidden-place", "hidden-place"]):
-        protocol = {"decision_rubric_placement": placement}
+        protocol = {"decision_model": "synthetic", "decision_rubric_placement": placement}
         run = empty_catalog.write_run(f"run-{seed}", seed=seed, protocol=protocol)
         empty_catalog.add(f"run-{seed}", run)
     client = create_app(empty_catalog.path).test_client()
