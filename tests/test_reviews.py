@@ -165,6 +165,14 @@ def test_an_id_that_a_spreadsheet_made_into_anothers_is_told_by_its_text(
     assert verdicts(empty_catalog)[saved] == "no"
 
 
+def test_a_file_of_other_stories_with_the_same_ids_is_warned_of(newsroom):
+    review(newsroom, "id,title,decision\nsure,reject 0.95,reject\nold-1,edited,publish\n")
+    assert newsroom.warnings == []
+    review(newsroom, "id,title,decision\nsure,Ferry fees,publish\nold-1,Library,reject\n")
+    (warning,) = newsroom.warnings
+    assert warning.startswith("no row of review.csv has the text of its story")
+
+
 def test_a_new_collection_from_the_queue_has_the_same_ids_and_text(newsroom):
     printed = newsroom.ok("collection", "queue", NAME, "--format", "csv")
     newsroom.api.trials.add_collection(newsroom.write("queue.csv", printed), name="copy")

@@ -38,7 +38,7 @@ from cyclotron_catalog.trials.backlog import (
     known_collection,
     recordings_behind,
 )
-from cyclotron_catalog.trials.story_file import StoryFile
+from cyclotron_catalog.trials.story_file import StoryFile, is_other_text
 
 if TYPE_CHECKING:
     from cyclotron_catalog.index.session import Session
@@ -88,13 +88,15 @@ def review(index: Index, name: str, file: StrPath, **options: Any) -> Recorded:
     column = _decision_column(source, about, given.decision_column)
 
     def draft(db: sqlite3.Connection, about: Collection) -> _Draft:
+        def text_of(story: str) -> dict[str, str]:
+            return overview.find_story(db, name, story).fields
+
         choices = _choices(db, about, name)
         verdicts = collection_queries.verdicts(db, name)
         labels: dict[str, str | None] = {}
         lines = []
         changed = 0
-        ids = collection_queries.story_ids(db, name)
-        rows = source.rows(ids, lambda id: overview.find_story(db, name, id).fields, new=False)
+        rows = list(source.rows(collection_queries.story_ids(db, name), text_of, new=False))
         for line, story, row in rows:
             cell = row.get(column)
             if cell and cell not in labels:
@@ -106,6 +108,11 @@ def review(index: Index, name: str, file: StrPath, **options: Any) -> Recorded:
                 if story in verdicts and label != (verdicts[story] or about.none_label):
                     changed += 1
         warn_of_marks(index, [cell for cell, label in labels.items() if label is None])
+        if lines and all(is_other_text(text_of(story), row) for _, story, row in rows):
+            index.warn(
+                f"no row of {path.name} has the text of its story in {name}; if the file is of "
+                "another collection, `collection undo` takes its decisions back"
+            )
         heading = header("review", file=path.name, label_provenance=given.label_provenance)
         return _Draft(heading, lines, [line.decision or "" for line in lines], changed)
 

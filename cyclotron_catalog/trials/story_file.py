@@ -154,10 +154,7 @@ class _KnownIds:
         return self.find(cell) or _only(equal)
 
     def _has_text(self, story: str, row: Mapping[str, str]) -> bool:
-        fields = self._text_of(story)
-        shared = fields.keys() & row.keys()
-        edited = [column for column in shared if updated_text(fields, column, row[column])]
-        return bool(shared) and not edited
+        return set(_matches(self._text_of(story), row)) == {True}
 
     def _equal(self, cell: str) -> list[str]:
         """The ids that are the same number as the cell."""
@@ -173,6 +170,17 @@ class _KnownIds:
 
 def _only(stories: Sequence[str]) -> str | None:
     return stories[0] if len(stories) == 1 else None
+
+
+def is_other_text(fields: Mapping[str, str], row: Mapping[str, str]) -> bool:
+    """Whether the row has text in the story's columns, and none of it is the story's."""
+    return set(_matches(fields, row)) == {False}
+
+
+def _matches(fields: Mapping[str, str], row: Mapping[str, str]) -> Iterator[bool]:
+    """For each column that both fill, whether the row has the stored text."""
+    for column in fields.keys() & row.keys():
+        yield updated_text(fields, column, row[column]) is None
 
 
 def updated_text(fields: Mapping[str, str], column: str, cell: str) -> str | None:
