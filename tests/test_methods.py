@@ -48,7 +48,8 @@ def test_two_setups_give_the_worked_interval():
 
 
 def test_setups_whose_runs_never_vary_get_the_paired_t_test_of_their_stories():
-    a, b = "1111110011", "1010001100"
+    a = "1111110011"
+    b = "1010001100"
     expected = stats.ttest_rel([int(mark) for mark in a], [int(mark) for mark in b])
     assert setup_gap(marks(a, a), marks(b, b)).p == pytest.approx(expected.pvalue)
 
