@@ -187,6 +187,18 @@ def test_a_download_is_named_for_what_it_holds(client, url, name):
     assert client.get(url).headers["Content-Disposition"] == f"attachment; filename={name}"
 
 
+@pytest.mark.parametrize(
+    ("metric", "options"),
+    [("", {"cycles": "1:"}), ("f1", {"cycles": "1:"}), ("recall", {"metric": "recall"})],
+)
+def test_a_comparison_links_to_the_test_of_its_setups(five_runs, client, metric, options):
+    page = client.get(f"/compare?id=strong&id=weak&metric={metric}").text
+    link = unescape(re.search('href="(/arms[^"]*)"', page)[1])
+    assert ("metric=" in link) == (metric == "recall")
+    expected = five_runs.api.replicates(setup_of=["strong", "weak"], **options)
+    assert expected.headline.partition(" (")[0] in words(client.get(link))
+
+
 def test_the_baseline_of_a_table_of_arms_holds_in_its_report(empty_catalog):
     for seed, placement in enumerate(["system", "system", "hidden-place", "hidden-place"]):
         protocol = {"decision_model": "synthetic", "decision_rubric_placement": placement}

@@ -117,9 +117,6 @@ def standing(result: Comparison, pair: Pair | None) -> str:
     return pair.final.conclusion
 
 
-verdict = standing
-
-
 def _ranking_notes(result: Comparison, headings: Sequence[str]) -> Iterator[str]:
     if "setup mean" in headings:
         yield "The runs of a setup share its rank, which goes by their mean. A rank is no test."

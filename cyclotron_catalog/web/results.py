@@ -117,8 +117,11 @@ def _baselines(result: Replicates) -> dict[str, str]:
 def _page_of_setups(result: Comparison, options: dict[str, Any]) -> str:
     """The table of arms that tests the setups of a comparison, as nearly as it can the same way."""
     one_of_each = {entry.setup: entry.id for entry in result.recordings}
-    metric = "recall" if result.metric == "recall" else "accuracy"
-    fields: dict[str, Any] = options | {"setup_of": list(one_of_each.values()), "metric": metric}
+    fields: dict[str, Any] = options | {"setup_of": list(one_of_each.values())}
+    if fields.get("metric") not in ARM_METRICS:
+        # Naming accuracy would silence balanced accuracy's objection. A range makes it the default.
+        fields.pop("metric", None)
+        fields.setdefault("cycles", "1:")
     return url_for(".arms", **fields)
 
 

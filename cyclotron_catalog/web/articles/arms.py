@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cyclotron_catalog.analysis.arms.results import Arm, Replicates
+from cyclotron_catalog.analysis.arms.results import Replicates
 from cyclotron_catalog.domain import numerals as say
 from cyclotron_catalog.presentation import replicates as words
 from cyclotron_catalog.presentation.blocks import Table
@@ -47,7 +47,7 @@ def _ranking(result: Replicates) -> charts.IntervalPlot:
         Estimate(
             name=arm.name,
             value=arm.mean,
-            interval=_possible(arm),
+            interval=arm.interval,
             figure=say.percent(arm.mean),
             range_figure=say.percent_range(arm.interval) if arm.interval else "",
             note=say.counted(len(arm.values), "run"),
@@ -58,18 +58,7 @@ def _ranking(result: Replicates) -> charts.IntervalPlot:
         for arm in result.ranked
     ]
     caption = "Each arm's mean, with its 95% interval. The open circles are its runs."
-    return charts.interval_plot(caption, capitalised(_metric_title(result)), rows)
-
-
-def _possible(arm: Arm) -> tuple[float, float] | None:
-    """The part of the arm's interval that a share can reach. That of two runs can be very wide."""
-    return (max(arm.interval[0], 0), min(arm.interval[1], 1)) if arm.interval else None
-
-
-def _metric_title(result: Replicates) -> str:
-    if result.metric == "recall":
-        return f"recall of {result.positive_label}"
-    return result.metric.replace("_accuracy", " accuracy").replace("_", "-")
+    return charts.interval_plot(caption, capitalised(result.metric_title), rows)
 
 
 def _learning(result: Replicates) -> Iterator[Part]:
@@ -100,4 +89,4 @@ def _runs(result: Replicates) -> Table:
         for arm in result.ranked
         for id, value in arm.values.items()
     ]
-    return Table("", ["recording", "arm", _metric_title(result)], rows, "<<>")
+    return Table("", ["recording", "arm", result.metric_title], rows, "<<>")

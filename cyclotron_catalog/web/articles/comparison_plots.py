@@ -5,10 +5,11 @@ from statistics import fmean
 from string import ascii_uppercase
 
 from cyclotron_catalog.analysis.comparison import Comparison, Entry, Pair, turned
+from cyclotron_catalog.analysis.sentences import p_name
 from cyclotron_catalog.domain import numerals as say
 from cyclotron_catalog.domain.metrics import Metric
 from cyclotron_catalog.domain.statistics import Interval
-from cyclotron_catalog.presentation.comparison import by_rank, verdict
+from cyclotron_catalog.presentation.comparison import by_rank, standing
 from cyclotron_catalog.web import charts
 from cyclotron_catalog.web.articles import curves
 from cyclotron_catalog.web.articles.article import Part, Section, capitalised, some_of
@@ -26,7 +27,7 @@ def ranking(result: Comparison) -> charts.IntervalPlot:
     grouped = any(entry.runs > 1 for entry in result.recordings)
     rows = []
     for members in _setups(result):
-        heading = _standing(members[0]) if grouped else ""
+        heading = _setup_heading(members[0]) if grouped else ""
         for entry in members:
             interval = _interval(result, entry)
             row = Estimate(
@@ -57,7 +58,7 @@ def _setups(result: Comparison) -> list[list[Entry]]:
     return list(setups.values())
 
 
-def _standing(entry: Entry) -> str:
+def _setup_heading(entry: Entry) -> str:
     """The rank and the mean of a recording's setup."""
     rank = "No rank" if entry.rank is None else f"Rank {entry.rank}"
     if entry.runs == 1:
@@ -83,7 +84,7 @@ def gaps(result: Comparison) -> Iterator[Part]:
     rows = [_gap(result, against[entry.id]) for entry in by_rank(result) if entry.id in against]
     caption = "The gap on the stories that both decided, with its 95% interval."
     if len(result.pairs) > 1:
-        caption += " Each interval is for its pair alone, and each p allows for all the pairs."
+        caption += " Each interval is for its pair alone, and Holm's p allows for all the pairs."
     if any(row.value is not None for row in rows):
         title = f"Gap in {_metric_title(result)}, in points"
         yield charts.interval_plot(caption, title, rows, charts.as_points, reference=0)
@@ -96,9 +97,9 @@ def _gap(result: Comparison, pair: Pair) -> Estimate:
     test = turned(pair.final)
     if pair.selective:
         test = test._replace(difference=None, interval=None)
-    note = verdict(result, pair)
+    note = standing(result, pair)
     if test.p_holm is not None:
-        note += f", p = {say.p_value(test.p_holm)}".replace("= <", "< ")
+        note += f", {p_name(len(result.pairs))} = {say.p_value(test.p_holm)}".replace("= <", "< ")
     return Estimate(
         name=pair.b,
         value=test.difference,
