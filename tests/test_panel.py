@@ -78,6 +78,7 @@ def test_a_broken_recording_is_named_and_the_rest_are_listed(five_runs, client):
         ("/compare?id=strong&id=half-weak", 409, "\u201cThe experiment varies: review_policy"),
         ("/compare?id=strong&id=half-weak&vary=review_policy", 200, "What varies: review_policy"),
         ("/compare?id=strong&id=half-weak&force=on", 200, "forced across benchmarks"),
+        ("/arms?tag=all&by=replicate_of&force=on", 200, "\u201cThe experiment varies: decision_"),
         ("/arms", 409, "\u201cCompare anyway"),
         ("/arms?tag=all", 200, "3 arms compared"),
         ("/arms?tag=none", 404, "no recording matches"),

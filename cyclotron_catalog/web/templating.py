@@ -6,6 +6,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from cyclotron_catalog.domain.numerals import counted, percent
+from cyclotron_catalog.presentation.blocks import Table
 from cyclotron_catalog.web.tables import fits_a_phone, in_pieces
 from cyclotron_catalog.web.wording import with_advice, worded
 
@@ -36,4 +37,5 @@ def _light_brackets(html: Markup) -> Markup:
 
 
 def _kind(part: object) -> str:
-    return type(part).__name__
+    """The name of a part's class, by which a template draws it. Every table is drawn alike."""
+    return "Table" if isinstance(part, Table) else type(part).__name__

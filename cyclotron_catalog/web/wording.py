@@ -22,7 +22,7 @@ _COMMANDS = {
     "`publish ID featured=True`": "\u201cFeature only this one\u201d, on that recording's page",
     "`list`": "the list of recordings",
 }
-_ADVICE = r"(`upgrade [^`]+`)"
+_ADVICE = r"(`(?:upgrade |vary=)[^`]+`)"
 _MARK = "\0"  # stands on both sides of a parameter's name, between the two steps of `worded`
 
 
@@ -50,8 +50,8 @@ def worded(message: object) -> Markup:
 def with_advice(sentence: str) -> Markup:
     """A sentence of a result as HTML.
 
-    It may quote a label or a rubric, whose backticks are the user's own. So only the advice to
-    upgrade is worded, which is the one command that a page of results gives.
+    It may quote a label or a rubric, whose backticks are the user's own. So only the advice that a
+    page of results can give is worded: to upgrade a recording, or to declare what varies.
     """
     html = Markup()
     for position, piece in enumerate(re.split(_ADVICE, sentence)):
