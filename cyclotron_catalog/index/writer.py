@@ -1,7 +1,7 @@
 """Storing files in the index. Refreshing, rebuilding and every change go through `store`."""
 
 import sqlite3
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import Any, cast
@@ -59,6 +59,7 @@ def store(
                 writer.store_recording(files, unit, changed[unit])
             else:
                 writer.store_other(files, unit)
+        writer.store_stories()
         if progress:
             progress("indexing", start + len(step), len(units))
     writer.finish()
@@ -75,6 +76,7 @@ class _Writer:
         self._waiting: defaultdict[Table, list[tuple[Any, ...]]] = defaultdict(list)
         self._waiting_count = 0
         self._summaries: list[dict[str, object]] = []
+        self._unread: deque[tuple[Folder, Unit]] = deque()
         self._indexed: set[str] = set()
         self._facts: dict[str, str] = {}
         self._benchmarks: set[str | None] = set()
@@ -115,18 +117,26 @@ class _Writer:
         whole = bool(pinned & (changed | self._indexed))
         if name in self._facts or self._indexed.intersection(unit.files):
             self._forget(unit)
-        faults = [fault] if fault else []
         if folder:
             self._add(rows.document_rows(folder))
             if folder.recording.benchmark:
                 self._benchmarks.add(folder.recording.benchmark.id)
-            faults += folder.impossible
             if whole:
-                faults += self._add_stories(folder)
-        self._add_problems(name, faults)
+                self._unread.append((folder, unit))
+                return
+            self._add_problems(name, folder.impossible)
+        elif fault:
+            self._add_problems(name, [fault])
         self._add_files(files, unit.files if whole else [document])
         if fault is LOST_DOCUMENT:
             self._add([(tables.files, [(document, LOST, "missing")])])
+
+    def store_stories(self) -> None:
+        """Store the stories that `store_recording` left. Like work is quicker done together."""
+        while self._unread:
+            folder, unit = self._unread.popleft()
+            self._add_problems(folder.name, folder.impossible + self._add_stories(folder))
+            self._add_files(folder.files, unit.files)
 
     def finish(self) -> None:
         """Write what still waits, and then what depends on more than one recording."""
