@@ -185,3 +185,23 @@ def test_a_mistyped_catalog_is_reported_and_nothing_is_created(empty_catalog, co
         with pytest.raises(NotFoundError, match=message):
             getattr(catalog, name)(*args)
     assert os.listdir(empty_catalog.folder) == ["unrelated.txt"]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE predictions SET gold = 'other'",
+        "DROP VIEW outcomes",
+        "DROP TABLE made",
+        "DROP INDEX one_featured_recording",
+        "ALTER TABLE tags ADD COLUMN mine TEXT",
+    ],
+)
+def test_a_rebuild_undoes_any_change_to_rows_or_definitions(two_drafts, statement):
+    path = two_drafts.api.index_path()
+    defined = definitions(path)
+    outcomes = two_drafts.rows("SELECT * FROM outcomes")
+    execute(path, statement)
+    two_drafts.api.reindex(rebuild=True)
+    assert definitions(path) == defined
+    assert two_drafts.rows("SELECT * FROM outcomes") == outcomes

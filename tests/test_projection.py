@@ -11,7 +11,7 @@ from support import index_contents
 
 from cyclotron_catalog.index import database
 
-DIGESTS = {1: "3b2b6a91f07133a1"}
+DIGESTS = {1: "df67cf539e1045d1"}
 """For each projection version, the digest of the fixed catalog's index. Only ever add to this."""
 
 
@@ -60,7 +60,9 @@ def digest(workspace):
     """Hash the definitions and the rows, without what differs between machines."""
     definitions = workspace.rows("SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY name")
     lines = [sorted(sql.replace(",", " ").split()) for (sql,) in definitions]
-    for table, rows in sorted(index_contents(workspace.api).items()):
+    contents = index_contents(workspace.api)
+    del contents["made"]  # a hash of the definitions, in SQLAlchemy's own layout
+    for table, rows in sorted(contents.items()):
         for row in rows:
             lines.append([table, *(f"{v:.9g}" if isinstance(v, float) else v for v in row)])
     return hashlib.sha256(json.dumps(lines).encode()).hexdigest()[:16]

@@ -27,7 +27,7 @@ class Contents:
         self._digests: defaultdict[tuple[str, str], int] = defaultdict(int)
         self._joint: set[tuple[object, ...]] = set()
         for kind, name, _ in found:
-            if kind == "table":
+            if kind == "table" and name != "made":
                 self._add(db, name)
 
     def changed_tables(self, other: "Contents") -> dict[str, list[str]]:

@@ -34,7 +34,6 @@ def start_from_nothing(db: sqlite3.Connection, connection: Connection) -> None:
     The ledger's queued and running rows have no files, so they are carried over.
     """
     live = _live_runs(db)
-    db.execute("PRAGMA secure_delete = FAST")  # some builds would zero each page, to fill it again
     for kind, name in db.execute(_RELATIONS).fetchall():
         db.execute(f"DROP {kind} IF EXISTS {quoted(name)}")
     settings = config()

@@ -14,6 +14,7 @@ from cyclotron_catalog.errors import RefusedError, StorageError
 from cyclotron_catalog.index import database, writer
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.contents import Contents
+from cyclotron_catalog.index.emptying import empty
 from cyclotron_catalog.index.exclusive import lock
 from cyclotron_catalog.index.freshness import EVERYTHING, Scope, stale_files
 from cyclotron_catalog.store import journal, layout
@@ -139,15 +140,13 @@ class Session:
     def rebuilding(self) -> Iterator[Connection]:
         """A transaction that starts with the index emptied.
 
-        Foreign keys only serve to delete by cascade, so they are off while tables are dropped and
+        Foreign keys only serve to delete by cascade, so they are off while tables are emptied and
         filled.
         """
-        from cyclotron_catalog.index.migrate import start_from_nothing
-
         self.db.execute("PRAGMA foreign_keys = OFF")
         try:
             with self.transaction() as connection:
-                start_from_nothing(self.db, connection)
+                empty(self.db, connection, self._index.index_path)
                 yield connection
         finally:
             self.db.execute("PRAGMA foreign_keys = ON")

@@ -287,3 +287,10 @@ files = table(
     ),
     Index("documents", "path", "signature", sqlite_where=text("path GLOB '*/recording.json'")),
 )
+
+made = table(
+    "made",
+    "One row, to notice when another program changes the index's definitions",
+    ("sha256",),
+    Column("sha256", Text, doc="The hash of the definitions as they were made"),
+)

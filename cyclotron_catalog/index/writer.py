@@ -240,7 +240,8 @@ def _opened(files: Snapshot, name: str) -> tuple[Folder | None, Fault | None]:
             return Folder(files, name), None
         except FaultError as error:
             return None, error.fault
-    if any(files.exists(f"{name}/{pinned}") for pinned in PINNED_FILES):
+    has_pinned = any(files.exists(f"{name}/{pinned}") for pinned in PINNED_FILES)
+    if has_pinned and layout.lost_its_document(files.root, name):
         return None, LOST_DOCUMENT
     return None, None
 

@@ -60,3 +60,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("recording_id", "first_cycle"),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "made",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("sha256"),
+        sqlite_with_rowid=False,
+    )
