@@ -251,6 +251,13 @@ def test_a_gate_of_one_setup_is_sent_to_the_engines_commits(empty_catalog):
     assert "These two have one setup" in empty_catalog.refused("compare", "old-2", *gate)
 
 
+def test_a_suggested_command_names_the_catalog_that_was_named(five_runs):
+    named = ["--catalog", str(five_runs.path)]
+    assert suggested(five_runs.ok("compare", "strong", "weak"))[-2:] == named
+    gate = ["--baseline", "weak", "--margin", "2"]
+    assert suggested(five_runs.refused("compare", "strong", *gate))[-2:] == named
+
+
 def test_a_baseline_brings_the_runs_of_its_setup(empty_catalog):
     add_runs(empty_catalog, "old", [1, 2])
     add_runs(empty_catalog, "new", [3, 4])

@@ -38,7 +38,7 @@ def test_what_the_windows_cannot_tell_is_null_with_the_line_that_gets_it(release
     assert (result.run_accuracy, result.slices, result.threshold) == (None, None, None)
     printed = released.ok("stats", "half", "--cycles", "2:30", "--details")
     assert "%" not in printed
-    assert printed.endswith("`upgrade half --corpus FILE`\n")
+    assert printed.endswith(f"`upgrade half --corpus FILE --catalog {released.path}`\n")
 
 
 def test_two_runs_under_one_policy_keep_their_test_but_show_only_true_figures(released):

@@ -1,5 +1,6 @@
 """`compare`, and the flags that `stats` and `report` share with it."""
 
+import shlex
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -21,6 +22,7 @@ from cyclotron_catalog.cli.output import emit_result, note
 from cyclotron_catalog.cli.reading import reading_options
 from cyclotron_catalog.cli.wording import worded_result
 from cyclotron_catalog.domain.metrics import METRICS
+from cyclotron_catalog.errors import RefusedError
 from cyclotron_catalog.presentation.blocks import Block, wrapped
 
 scoring_options = stacked(
@@ -73,6 +75,14 @@ def fitted(format: str, blocks: Iterable[Block]) -> Iterable[Block]:
     return wrapped(blocks) if format == "table" else blocks
 
 
+def in_this_catalog(message: str) -> str:
+    """The message with the user's --catalog, if its last line is a command for them to paste."""
+    folder = click.get_current_context().params["catalog"]
+    if folder and message.rpartition("\n")[2].startswith("`"):
+        return f"{message.removesuffix('`')} --catalog {shlex.quote(folder)}`"
+    return message
+
+
 @click.command(
     epilog=example(
         "compare old.csv new.csv",
@@ -106,12 +116,15 @@ def compare(
     from cyclotron_catalog.presentation.pairs import pair_rows
 
     if catalog:
-        result = catalog.compare(*ids, **options)
+        try:
+            result = catalog.compare(*ids, **options)
+        except RefusedError as error:
+            raise RefusedError(in_this_catalog(str(error))) from None
     else:
         result = asking.compare(None, *ids, warn=warn, **options)
     for line in result.read_as:
         note(line)
-    result = worded_result(result)
+    result = worded_result(result._replace(advice=list(map(in_this_catalog, result.advice))))
     emit_result(
         format, result, fitted(format, comparison(result, details=details)), pair_rows(result)
     )

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.cli.comparing import fitted, scoring_options, slice_option
+from cyclotron_catalog.cli.comparing import fitted, in_this_catalog, scoring_options, slice_option
 from cyclotron_catalog.cli.options import (
     example,
     format_option,
@@ -50,5 +50,5 @@ def stats(catalog: Catalog | None, id: str, format: str, details: bool, **option
         result = asking.stats(None, id, warn=warn, **options)
     for line in result.read_as:
         note(line)
-    result = worded_result(result)
+    result = worded_result(result._replace(advice=list(map(in_this_catalog, result.advice))))
     emit_result(format, result, fitted(format, statistics(result, details=details)))
