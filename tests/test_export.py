@@ -191,7 +191,15 @@ def test_a_folder_of_the_users_is_not_taken_for_a_lost_recording(two_drafts, sit
     (two_drafts.path / "data" / name).write_text('{"id": 1, "label": "cat"}\n')
     assert two_drafts.api.export_published(site).published == ["a"]
     assert len(two_drafts.api.list()) == 2
+    assert len(two_drafts.rows("SELECT DISTINCT recording_id FROM predictions")) == 2
     assert two_drafts.warnings == []
+
+
+def test_an_import_that_lost_its_recording_json_is_named(two_drafts, site):
+    predictions = two_drafts.write("p.csv", "gold,label\ncat,cat\ndog,cat\n")
+    two_drafts.api.import_predictions(predictions, id="p")
+    (two_drafts.path / "p/recording.json").unlink()
+    assert "p/recording.json is missing" in refusal(two_drafts, site)
 
 
 def test_a_draft_that_claims_to_be_featured_does_not_take_the_flag(two_drafts, site):
