@@ -1,5 +1,6 @@
 """A command reads only the files that its answer rests on, and its answer is never stale."""
 
+import random
 import shutil
 import sqlite3
 import tracemalloc
@@ -90,6 +91,18 @@ def test_the_time_of_an_older_run_comes_from_its_fixture_however_it_is_asked_for
     (selected,) = clone.api.sql("SELECT * FROM recording_summary WHERE id = 'weak'")
     assert listed["seconds"] == selected["seconds"] == seconds
     assert "predictions.jsonl" not in files_read
+
+
+@pytest.mark.parametrize("unlabelled", [0, 0.2])
+def test_the_figures_of_a_large_recording_are_exact_before_its_stories_are_read(clone, unlabelled):
+    draw = random.Random(1)
+    golds = ["" if draw.random() < unlabelled else draw.choice("ab") for _ in range(4321)]
+    rows = "".join(f"{n},{gold},{draw.choice('ab')}\n" for n, gold in enumerate(golds))
+    clone.api.import_predictions(clone.write("large.csv", f"id,gold,label\n{rows}"))
+    delete_index(clone)
+    first = clone.api.list()
+    clone.api.index_path()
+    assert clone.api.list() == first
 
 
 def test_a_new_description_reads_no_pinned_file_and_keeps_the_stories(five_runs, files_read):

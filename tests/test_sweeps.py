@@ -133,3 +133,11 @@ def test_a_refused_add_does_not_wait_for_sqlalchemy(empty_catalog, runs, flags):
     )
     assert "msgspec" in said
     assert "sqlalchemy" not in said
+
+
+def test_a_setting_that_is_no_finite_number_is_recorded_as_null(empty_catalog):
+    protocol = {"rubric_gate": {"margin": float("inf")}, "patience": float("nan")}
+    run = empty_catalog.write_run("run", count=70, protocol=protocol)
+    added = empty_catalog.api.add(**run._asdict())
+    assert added["setup"]["parameters"]["rubric_gate"] == {"margin": None}
+    assert added["source"]["settings"]["patience"] is None

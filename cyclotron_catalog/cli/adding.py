@@ -7,7 +7,7 @@ import click
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.cli.drafts import announce, draft_options
 from cyclotron_catalog.cli.options import complete_id, example, with_catalog
-from cyclotron_catalog.cli.output import say
+from cyclotron_catalog.cli.output import note, say
 from cyclotron_catalog.domain.names import DEFAULT_WINDOW
 from cyclotron_catalog.errors import InputError, bullets
 
@@ -71,6 +71,8 @@ def add(catalog: Catalog, runs: tuple[str, ...], **options: Any) -> None:
         announce(document)
     for run, id in sweep.skipped.items():
         say(f"skipped {run}: it is already in the catalog, as {id}")
+    if len(sweep.skipped) == total:
+        note("Nothing was changed. To record a run again, as with other flags, give --replace.")
     if sweep.failed and total == 1:
         raise InputError(*sweep.failed.values())
     if sweep.failed:

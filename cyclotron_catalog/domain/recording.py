@@ -32,6 +32,8 @@ class Window(Struct):
     """Stored only for a window too large for three places to give the count back."""
     decision_model_accuracy: float | None = None
     majority_baseline: float | None = None
+    majority_count: Count | None = None
+    """Stored beside `cyclotron_right`."""
     final_publish: ClassScores | None = None
     raw_publish: ClassScores | None = None
 
@@ -52,6 +54,8 @@ class Results(Struct):
     post_warm_up_accuracy: float | None = None
     first_rubric_cycle: Count | None = None
     final_accuracy: float | None = None
+    final_right: Count | None = None
+    """Stored only where too many stories were revealed for three places to give the count back."""
     raw_accuracy: float | None = None
     final_publish: ClassScores | None = None
     raw_publish: ClassScores | None = None

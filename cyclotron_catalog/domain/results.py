@@ -11,7 +11,7 @@ from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.domain.recording import Recording, headline, rounded
 from cyclotron_catalog.domain.stories import Story
 
-_LARGEST_EXACT_WINDOW = 999
+_LARGEST_EXACT_COUNT = 999
 """Up to this many stories, an accuracy to three places gives back the count of right answers."""
 
 _Kinds = Counter[tuple[str | None, bool, str | None, str | None, str | None]]
@@ -48,6 +48,8 @@ def count_results(recording: Recording, stories: Iterable[Story]) -> Document:
         "final_accuracy": rounded(sides["final"].accuracy),
         "raw_accuracy": rounded(sides["raw"].accuracy),
     } | _positive_class(sides, positive)
+    if sides["final"].n > _LARGEST_EXACT_COUNT:
+        results["final_right"] = sides["final"].right
     if recording.imported:
         results["raw_publish"] = None
     return results
@@ -88,8 +90,9 @@ def _every_story(kinds: _Kinds) -> Document:
         "decision_model_accuracy": rounded(Confusion(raw).accuracy),
         "majority_baseline": rounded(confusion.majority_baseline),
     }
-    if confusion.n > _LARGEST_EXACT_WINDOW:
+    if confusion.n > _LARGEST_EXACT_COUNT:
         figures["cyclotron_right"] = confusion.right
+        figures["majority_count"] = max(confusion.actual.values())
     return figures
 
 

@@ -189,7 +189,7 @@ def stated_window(window: Window) -> WindowFigures:
         window.last_cycle,
         unrounded(window.accuracy, window.size),
         unrounded(window.decision_model_accuracy, window.size),
-        unrounded(window.majority_baseline, window.size),
+        unrounded(window.majority_baseline, window.size, window.majority_count),
     )
 
 
@@ -247,10 +247,22 @@ def run_figures(recording: Recording, windows: Sequence[WindowFigures]) -> RunFi
 
 def _revealed_accuracy(recording: Recording, windows: Sequence[WindowFigures]) -> float | None:
     if not windows or any(window.caught is None for window in windows):
-        return unrounded(recording.results.final_accuracy, recording.review.stories_reviewed)
+        return _stated_revealed_accuracy(recording, windows)
     revealed = sum(window.revealed or 0 for window in windows)
     caught = sum(window.caught or 0 for window in windows)
     return ratio(revealed - caught, revealed)
+
+
+def _stated_revealed_accuracy(
+    recording: Recording, windows: Sequence[WindowFigures]
+) -> float | None:
+    """Where every story was revealed, the windows give the count that an older recording lacks."""
+    results = recording.results
+    reviewed = recording.review.stories_reviewed
+    right = results.final_right
+    if right is None and reviewed == recording.review.stories_total:
+        right = sum(window.right or 0 for window in windows)
+    return unrounded(results.final_accuracy, reviewed, right)
 
 
 def _accuracy(windows: Sequence[WindowFigures]) -> float | None:
@@ -262,9 +274,16 @@ def _accuracy(windows: Sequence[WindowFigures]) -> float | None:
     return ratio(right, sum(window.size for window in windows))
 
 
-def unrounded(fraction: float | None, stories: int | None) -> float | None:
-    """The share of `stories` that was rounded to `fraction`, if there is such a share."""
+def unrounded(
+    fraction: float | None, stories: int | None, count: int | None = None
+) -> float | None:
+    """The share of `stories` that was rounded to `fraction`, if there is such a share.
+
+    From 1,000 stories on there are several, and only their `count` tells which.
+    """
     if fraction is None or not stories:
         return fraction
-    exact = round(fraction * stories) / stories
+    if count is None:
+        count = round(fraction * stories)
+    exact = count / stories
     return exact if rounded(exact) == fraction else fraction

@@ -88,9 +88,7 @@ class RunProtocol(Struct):
         trigger = self.rubric_trigger or {}
         if rest := {key: trigger[key] for key in trigger if key not in _TRIGGER_PARAMETERS}:
             settings["rubric_trigger"] = rest
-        # This turns NaN and infinity, which JSON lacks, into null.
-        finite: Document = msgspec.json.decode(msgspec.json.encode(settings))
-        return finite
+        return settings
 
     def model_detail(self, revision: str | None) -> Document:
         """The block `setup.decision_model_detail`."""
@@ -108,7 +106,8 @@ def read_protocol(run_dir: Path) -> RunProtocol:
         problem = "is a file, and not a folder" if run_dir.exists() else "does not exist"
         raise NotFoundError(f"the run directory {run_dir} {problem}")
     path = run_dir / PROTOCOL
-    document = read_document(path, Document)
+    # Encoding it again turns NaN and infinity, which JSON lacks, into null.
+    document = msgspec.json.decode(msgspec.json.encode(read_document(path, Document)))
     known = set(RunProtocol.__struct_fields__) - {"others"}
     others = {key: value for key, value in document.items() if key not in known}
     with parsing(str(path)):

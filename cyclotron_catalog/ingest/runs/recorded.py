@@ -124,7 +124,7 @@ class RunReader:
             raise InputError(f"`cycles={cut}` is outside the run's {length} cycles")
         if length < size:
             raise InputError(
-                f"{length} cycles are fewer than one window of {size}; "
+                f"the mode {self.mode} has {length} cycles, fewer than one window of {size}; "
                 "give a smaller `window_size=`"
             )
         planned = run.results.disclosure.operational_items or self._protocol.operational_items
