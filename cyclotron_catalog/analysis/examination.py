@@ -1,6 +1,7 @@
 """Whether recordings may be compared, and what else differs between them."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ ENGINE_COMMIT = "engine_commit"
 _ALWAYS_NAMED = (*BENCHMARK_INPUTS, *MODEL_SETTINGS, "item_fields", "rubric_gate", ENGINE_COMMIT)
 _GO_WITH = {"decision_model": MODEL_SETTINGS, "starting_rubric": ("starting_rubric_text",)}
 """The settings that change whenever another does, and so are varied with it."""
+_HASH = "([0-9a-f]{12})[0-9a-f]{52}"
 
 
 class Examination(NamedTuple):
@@ -125,7 +127,8 @@ def described(values: dict[str, Any]) -> str:
     """Say which recordings have each value of a setting."""
     holders: dict[str, list[str]] = {}
     for id, value in values.items():
-        holders.setdefault(json.dumps(value, ensure_ascii=False), []).append(id)
+        shown = re.sub(_HASH, r"\1...", json.dumps(value, ensure_ascii=False))
+        holders.setdefault(shown, []).append(id)
     return "; ".join(f"{value} in {listed(ids)}" for value, ids in holders.items())
 
 

@@ -39,13 +39,10 @@ def ranked(entries: Sequence[Entry], groups: Sequence[Sequence[Setup]]) -> list[
 
 def _standing(group: Sequence[Setup], entries: Mapping[str, Entry]) -> _Standing:
     """A run that was recorded twice counts once."""
-    runs = {setup.summary.get("run_key") or setup.id: entries[setup.id] for setup in group}
-    scores = [run.score for run in runs.values() if run.score is not None]
-    costs = [
-        run.usd_total
-        for run in runs.values()
-        if run.usd_total is not None and not run.cost_estimated
-    ]
+    repeated = repeats(group)
+    runs = [entries[setup.id] for setup in group if setup.id not in repeated]
+    scores = [run.score for run in runs if run.score is not None]
+    costs = [run.usd_total for run in runs if run.usd_total is not None and not run.cost_estimated]
     return _Standing(len(runs), _mean_of_all(scores, len(runs)), _mean_of_all(costs, len(runs)))
 
 

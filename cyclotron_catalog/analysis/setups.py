@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from cyclotron_catalog.domain.names import LABELS, Document
 from cyclotron_catalog.domain.settings import settings_of
+from cyclotron_catalog.domain.setup_groups import group_by_settings
 from cyclotron_catalog.errors import RefusedError, bullets
 from cyclotron_catalog.index import queries, setup_queries
 
@@ -73,33 +74,35 @@ def one_setup(a: Setup, b: Setup) -> bool:
 
 
 def group_by_setup(recordings: Iterable[Setup]) -> list[list[Setup]]:
-    """Gather the recordings of each setup.
-
-    An older recording kept fewer settings. It joins a group only if it could belong to no other.
-    """
-    alike: dict[tuple[str | None, ...], list[Setup]] = {}
+    """Gather the recordings of each setup: runs by their settings, and imports by their set."""
+    runs = {}
+    imports: dict[tuple[str, str], list[Setup]] = {}
     for recording in recordings:
-        alike.setdefault(_identity(recording), []).append(recording)
-    groups: list[list[Setup]] = []
-    for members in sorted(alike.values(), key=_how_much_is_known, reverse=True):
-        homes = []
-        if not members[0].settings.complete:
-            homes = [group for group in groups if one_setup(group[0], members[0])]
-        if len(homes) == 1:
-            homes[0] += members
+        if not recording.imported:
+            runs[recording.id] = recording
+            continue
+        named = recording.summary["replicate_of"]
+        key = ("set", named) if named else ("alone", recording.id)
+        imports.setdefault(key, []).append(recording)
+    groups = group_by_settings({id: run.settings for id, run in runs.items()})
+    return [[runs[id] for id in ids] for ids in groups] + list(imports.values())
+
+
+def repeats(recordings: Iterable[Setup]) -> dict[str, str]:
+    """Each recording whose run an earlier one already holds, with that one's id."""
+    firsts: dict[str, list[Setup]] = {}
+    found = {}
+    for recording in recordings:
+        alike = firsts.setdefault(recording.summary.get("predictions_sha256") or recording.id, [])
+        first = next((other for other in alike if _one_run(recording, other)), None)
+        if first:
+            found[recording.id] = first.id
         else:
-            groups.append(members)
-    return groups
+            alike.append(recording)
+    return found
 
 
-def _identity(recording: Setup) -> tuple[str | None, ...]:
-    if not recording.imported:
-        return ("run", recording.settings.key)
-    if named := recording.summary["replicate_of"]:
-        return ("set", named)
-    return ("import", recording.id)
-
-
-def _how_much_is_known(members: list[Setup]) -> tuple[bool, int]:
-    settings = members[0].settings
-    return settings.complete, len(settings.values)
+def _one_run(a: Setup, b: Setup) -> bool:
+    """Whether two recordings with the same predictions are of one run, as far as is known."""
+    keys = [a.summary["run_key"], b.summary["run_key"]]
+    return None in keys or keys[0] == keys[1]

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from cyclotron_catalog.analysis import examination
-from cyclotron_catalog.analysis.setups import Setup, group_by_setup
+from cyclotron_catalog.analysis.setups import Setup, group_by_setup, repeats
 from cyclotron_catalog.domain.names import BENCHMARK_INPUTS
 from cyclotron_catalog.errors import InputError, RefusedError, suggestion
 from cyclotron_catalog.index.listing import canonical, summary_columns
@@ -35,29 +35,17 @@ def require_apart(arms: Members) -> None:
 
 def counted_once(arms: Members, warn: Callable[[str], None]) -> Members:
     """The arms without the second and later recordings of any one run."""
-    seen: dict[str, list[Setup]] = {}
+    repeated = repeats(run for runs in arms.values() for run in runs)
+    for id, first in repeated.items():
+        warn(f"{id} records the same run as {first}, so the run counts once")
     kept: Members = {}
     for name, runs in arms.items():
-        kept[name] = []
-        for run in runs:
-            alike = seen.setdefault(run.summary["predictions_sha256"] or run.id, [])
-            first = next((other for other in alike if _one_run(run, other)), None)
-            if first:
-                warn(f"{run.id} records the same run as {first.id}, so the run counts once")
-            else:
-                alike.append(run)
-                kept[name].append(run)
+        kept[name] = [run for run in runs if run.id not in repeated]
         if not kept[name]:
             raise RefusedError(
                 f"{name} only repeats runs of another arm, prediction for prediction; leave it out"
             )
     return kept
-
-
-def _one_run(a: Setup, b: Setup) -> bool:
-    """Whether two recordings with the same predictions are of one run, as far as is known."""
-    keys = [a.summary["run_key"], b.summary["run_key"]]
-    return None in keys or keys[0] == keys[1]
 
 
 def mixed_settings(arms: Members) -> dict[str, examination.Differences]:
