@@ -1,5 +1,7 @@
 """Scores and calibration, against scikit-learn, SciPy and cases small enough to work by hand."""
 
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -119,3 +121,12 @@ def test_auto_approve_counts_a_reviewed_story_as_right():
     assert rows[0.8][:-1] == pytest.approx((0.8, 4, 2, 1, 0.85, 0.5, 2, 3, 0.75))
     assert rows[0.8].interval == wilson(1, 2)
     assert rows[0.95] == (0.95, 4, 0, 0, None, None, 4, 4, 1.0, None)
+
+
+@pytest.mark.parametrize("tenths", range(11))
+def test_a_confidence_beside_an_edge_falls_in_the_bin_of_ten_times_itself(tenths):
+    edge = tenths / 10
+    below = math.nextafter(edge, 0)
+    for confidence in (math.nextafter(below, 0), below, edge, math.nextafter(edge, 1)):
+        counts = [found.n for found in Confidences([confidence], [True]).reliability()]
+        assert counts.index(1) == min(9, int(10 * confidence))

@@ -4,9 +4,8 @@ import math
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import partial
-from itertools import compress, pairwise
-from operator import mul, not_
+from itertools import chain, compress, pairwise
+from operator import not_
 from typing import NamedTuple
 
 from cyclotron_catalog.domain.metrics import mean, ratio
@@ -16,7 +15,8 @@ BINS = 10
 REVIEW_PERCENTS = (10, 15, 20, 25, 30)
 THRESHOLDS = (0.75, 0.8, 0.85, 0.9, 0.95)
 _EXACT_BIN_SIZE = 200
-_in_bin_widths = partial(mul, float(BINS))
+_BIN_EDGES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, math.nextafter(0.9, 0))
+"""The least confidence c of each bin after the first. Its bin is `int(10 * c)`, in floats."""
 
 
 class Bin(NamedTuple):
@@ -107,7 +107,7 @@ class Confidences:
 
     def ece(self) -> float | None:
         """The gap between confidence and accuracy in each bin, weighted by its answers."""
-        gaps = [abs(math.fsum(held + array("d", [-right]))) for held, right in self._bins()]
+        gaps = [abs(math.fsum(chain(held, [-right]))) for held, right in self._bins() if held]
         return ratio(math.fsum(gaps), self.n)
 
     def ece_if_calibrated(self) -> float | None:
@@ -164,7 +164,7 @@ class Confidences:
 
 def _binned(ordered: "array[float]") -> list["array[float]"]:
     """Cut ordered confidences into bins. A confidence of 1 belongs to the last."""
-    cuts = [bisect_left(ordered, float(i), key=_in_bin_widths) for i in range(1, BINS)]
+    cuts = [bisect_left(ordered, edge) for edge in _BIN_EDGES]
     return [ordered[start:end] for start, end in pairwise([0, *cuts, len(ordered)])]
 
 

@@ -23,7 +23,7 @@ from cyclotron_catalog.store.files import Changes, Snapshot
 from cyclotron_catalog.store.folder import FaultError, Folder
 from cyclotron_catalog.store.layout import Unit, UnitKind
 
-_ROWS_PER_FLUSH = 250
+_ROWS_PER_FLUSH = 1000
 """Few enough that the rows are still in the processor's cache when they are inserted."""
 _VALUES_PER_INSERT = 999
 """The most that SQLite before 3.32 binds to one statement."""
