@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from cyclotron_catalog.analysis.comparison import Entry
-from cyclotron_catalog.analysis.setups import Setup
+from cyclotron_catalog.analysis.setups import Setup, repeats
 from cyclotron_catalog.domain.metrics import mean
 
 
