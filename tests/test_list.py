@@ -136,6 +136,7 @@ def test_the_table_fits_its_width_and_keeps_ids_and_accuracies(five_runs, width)
     for row, line in zip(five_runs.api.list(), lines[1:], strict=True):
         assert line.startswith(f"{row['id']} ")
         assert f"{row['accuracy']:.1%}" in line
+        assert f" {row['stories_reviewed']}/140" in line
     assert ("first rubric" in lines[0]) == (width == 150)
     assert ("No room for first rubric" in done.stderr) == (width < 150)
 

@@ -19,7 +19,7 @@ HEADINGS = (
     *("final window", "first rubric", "reviewed", "cost"),
 )
 _ALIGNED_RIGHT = ("accuracy", "final window", "first rubric", "cost")
-_LEAST_NEEDED_FIRST = ("first rubric", "final window", "reviewed", "featured", "cost")
+_LEAST_NEEDED_FIRST = ("first rubric", "final window", "cost", "featured")
 _SHORTEST_TITLE = 12
 _SHORTEST_MODEL = 12
 _GAP = 2
@@ -66,7 +66,7 @@ def fitted_table(rows: Sequence[Row], width: int) -> FittedTable:
     """The default table, within `width` if its ids allow that.
 
     Titles are shortened first. If that is not enough, empty columns go, then the least needed
-    ones, and last the models' names are shortened.
+    ones, then the review policy. Last, the models' names are shortened.
     """
     columns: _Columns = dict(zip(HEADINGS, zip(*map(cells, rows), strict=True), strict=False))
     if not columns:
@@ -87,6 +87,10 @@ def fitted_table(rows: Sequence[Row], width: int) -> FittedTable:
             del widths[name]
             if name not in empty:
                 left_out.append(name)
+    if room() < 0:
+        columns["reviewed"] = [cell.rpartition(" ")[2] for cell in columns["reviewed"]]
+        widths["reviewed"] = max(map(len, ["reviewed", *columns["reviewed"]]))
+        left_out.append("the review policy")
     if room() < 0:
         widths["model"] = max(_SHORTEST_MODEL, widths["model"] + room())
     widths["title"] += max(0, room())
