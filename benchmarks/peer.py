@@ -88,7 +88,8 @@ if __name__ == "__main__":
     elif action == "search":
         print(len(search(store, last)))
     else:
-        found, seconds = len(search(store, last)), []
+        found = len(search(store, last))
+        seconds = []
         for _ in range(15):
             started = time.perf_counter()
             search(store, last)

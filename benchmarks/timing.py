@@ -11,7 +11,9 @@ from typing import NamedTuple
 CLI = str(Path(sys.executable).with_name("cyclotron-catalog"))
 FLOOR = (sys.executable, "-c", "import click, sqlite3, json")
 WRITE_FLOOR = (sys.executable, "-c", "import click, sqlalchemy")
-FEWEST_TURNS, MOST_TURNS, BUDGET_S = 3, 21, 2.0
+FEWEST_TURNS = 3
+MOST_TURNS = 101
+BUDGET_S = 2.0
 _LONG_S = 3.0
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from cyclotron_catalog.domain.metrics import Confusion, Metric
+from cyclotron_catalog.domain.metrics import Confusion, Metric, ratio
 from cyclotron_catalog.domain.statistics import (
     Interval,
     Z,
@@ -72,13 +72,21 @@ def paired_difference(
     if metric.name == "recall":
         triples = {key: n for key, n in triples.items() if key[0] == metric.positive_label}
     counts = _agreement(triples)
-    score_a, score_b = (confusion.score(metric) for confusion in _confusions(triples))
+    scored = sum(counts)
+    right_a = counts.both + counts.only_a
+    right_b = counts.both + counts.only_b
+    is_share_right = metric.name in ("accuracy", "recall")
+    if is_share_right:
+        score_a = ratio(right_a, scored)
+        score_b = ratio(right_b, scored)
+    else:
+        score_a, score_b = (confusion.score(metric) for confusion in _confusions(triples))
     difference = None
     interval = None
     p = None
     if score_a is not None and score_b is not None:
-        if metric.name in ("accuracy", "recall"):
-            difference = (counts.only_a - counts.only_b) / sum(counts)
+        if is_share_right:
+            difference = (counts.only_a - counts.only_b) / scored
             interval = newcombe(*counts, z=z)
             p = mcnemar(counts.only_a, counts.only_b)
         elif metric.name == "balanced_accuracy":
@@ -88,9 +96,9 @@ def paired_difference(
             difference = score_a - score_b
             interval, p = _ratio_test(triples, metric, z)
     return PairedTest(
-        scored=sum(counts),
-        right_a=counts.both + counts.only_a,
-        right_b=counts.both + counts.only_b,
+        scored=scored,
+        right_a=right_a,
+        right_b=right_b,
         only_a=counts.only_a,
         only_b=counts.only_b,
         differ=sum(n for (_, a, b), n in triples.items() if a != b),
