@@ -282,7 +282,8 @@ class ColumnChooser:
         return UnclearTableError(f"{problem}; {alike}", advice)
 
     def _either(self, columns: list[str], joint: str = "or") -> str:
-        return f" {joint} ".join(self.heading[column] for column in columns[:_MOST_NAMES])
+        *others, last = (self.heading[column] for column in columns[:_MOST_NAMES])
+        return f"{', '.join(others)} {joint} {last}" if others else last
 
     def _has(self) -> str:
         return f"it has {', '.join(self.heading.values()):.300}"
