@@ -1,6 +1,5 @@
 """Testing pairs of subjects on the stories that both decided, and gating one against another."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -17,6 +16,7 @@ from cyclotron_catalog.domain.paired import (
     paired_difference,
 )
 from cyclotron_catalog.domain.statistics import NOT_TESTED, ONE_SIDED_Z, conclusion
+from cyclotron_catalog.domain.tally import LabelColumn, tally
 
 _BALANCED = Metric("balanced_accuracy")
 
@@ -31,7 +31,11 @@ class Contestant:
         self.selective = subject.selective
         self.gold = pairing.lined_up(subject, subject.gold) if self.selective else pairing.gold
         self.final = pairing.lined_up(subject, subject.final, UNDECIDED)
-        self.raw = pairing.lined_up(subject, subject.raw) if subject.raw else None
+        self.gold_column = LabelColumn(self.gold)
+        self.final_column = LabelColumn(self.final)
+        self.raw_column = None
+        if subject.raw:
+            self.raw_column = LabelColumn(pairing.lined_up(subject, subject.raw))
 
 
 class Contest:
@@ -41,14 +45,15 @@ class Contest:
         self.a = a
         self.b = b
         self.names = (a.id, b.id)
-        gold = a.gold
+        gold = a.gold_column
         if a.selective or b.selective:
-            gold = [own or other for own, other in zip(a.gold, b.gold, strict=True)]
-        counts = Counter(zip(gold, a.final, b.final, strict=True))
+            known = zip(a.gold, b.gold, strict=True)
+            gold = LabelColumn([own or other for own, other in known])
+        counts = tally(gold, a.final_column, b.final_column)
         self.final: Triples = {key: n for key, n in counts.items() if UNDECIDED not in key}
         self.raw: Triples = {}
-        if a.raw and b.raw:
-            counts = Counter(zip(gold, a.raw, b.raw, strict=True))
+        if a.raw_column and b.raw_column:
+            counts = tally(gold, a.raw_column, b.raw_column)
             self.raw = {key: n for key, n in counts.items() if None not in key[1:]}
 
     def pair(self, metric: Metric) -> Pair:
