@@ -1,7 +1,9 @@
 """Real workers, held between two batches, and then killed, cancelled or robbed of their lease."""
 
 import signal
+import sqlite3
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -139,3 +141,21 @@ def test_a_runner_goes_on_after_a_failure_and_ctrl_c_cancels_its_trial(gated):
         ("cancelled", None),
         ("failed", None),
     ]
+
+
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_an_ended_run_leaves_all_its_decisions_in_the_index_for_other_tools(
+    gated, worker, cancelled
+):
+    if cancelled:
+        gated.api.trials.cancel(gated.api.trials.live_runs()[0].id)
+    let_go(gated, worker)
+    files = gated.path.glob("_collections/*/decisions/*.jsonl")
+    saved = sum(len(file.read_bytes().splitlines()) for file in files)
+    with closing(sqlite3.connect(gated.api.index.index_path)) as db:
+        counts = db.execute(
+            "SELECT count(*) FROM decisions UNION ALL "
+            "SELECT count(*) FROM standings WHERE state != 'person'"
+        ).fetchall()
+    assert counts == [(saved,), (saved,)]
+    assert (saved < UNDECIDED) == cancelled

@@ -68,8 +68,7 @@ class Session:
         if not steps:
             return False
         paths = [step.path for step in steps]
-        self._require_changeable(paths)
-        protect_line_endings(self.root, self._index.warn)
+        self._prepare_change(paths)
         files_committed = False
         try:
             with self.transaction() as connection:
@@ -86,10 +85,14 @@ class Session:
             )
         return True
 
+    def commit_files(self, changes: Changes) -> None:
+        """Apply `changes` to the files alone, and leave their rows to a later `refresh`."""
+        self._prepare_change(changes)
+        journal.commit(self.root, journal.plan(self.root, changes), changes)
+
     def move_folder(self, old: str, new: str, changes: Changes) -> None:
         """Apply `changes` inside a recording's folder `old`, and rename that, as one change."""
-        self._require_changeable([old, new])
-        protect_line_endings(self.root, self._index.warn)
+        self._prepare_change([old, new])
         steps = [*journal.plan(self.root, changes), journal.Move(old, None, None, to=new)]
         journal.commit(self.root, steps, changes)
         self.refresh(Scope(documents_of=[old, new]))
@@ -177,7 +180,8 @@ class Session:
     def _holds(self, path: str) -> bool:
         return bool(self.db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).fetchone())
 
-    def _require_changeable(self, paths: list[str]) -> None:
+    def _prepare_change(self, paths: Iterable[str]) -> None:
+        """Refuse paths that cannot be changed, and keep git from rewriting what is written."""
         if read_only := layout.read_only_part(self.root):
             raise StorageError(f"cannot change the catalog: {read_only} is read-only for this user")
         for folder in {path.partition("/")[0] for path in paths}:
@@ -186,6 +190,7 @@ class Session:
                     f"{folder} is a link to another folder of the catalog; "
                     "delete the link, or choose another id"
                 )
+        protect_line_endings(self.root, self._index.warn)
 
 
 def _units(paths: Iterable[str]) -> set[str]:

@@ -19,6 +19,9 @@ from cyclotron_catalog.index import collection_queries
 from cyclotron_catalog.index.trial_rows import review_name
 from cyclotron_catalog.store.layout import Unit, UnitKind
 
+_CACHE_KIB = 16 * 1024
+"""Room for the index by score, which is written in no order. SQLite takes only what it uses."""
+
 
 class _Linked(msgspec.Struct, frozen=True, array_like=True):
     """A recording whose stories are indexed."""
@@ -147,6 +150,7 @@ class _Settlement:
         self._basis = _basis(db, name)
 
     def settle(self, stored: Sequence[Unit]) -> None:
+        self._db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         if self._basis != self._earlier:
             self._reveal()
             self._settle_afresh(_ALL)

@@ -121,15 +121,13 @@ def renew(session: Session, run: Run) -> None:
 
 def finish(session: Session, run: Run, ended: datetime | None = None) -> Run:
     """Write the file of a run that has its last status, which frees its slot in the index."""
+    if run.started_at and not run.trial:
+        run = _with_batches_indexed(session, run)
     ended = ended or datetime.now(UTC)
     run = replace(run, finished_at=_written(ended))
     if run.started_at:
         elapsed = ended - datetime.fromisoformat(run.started_at)
         run.duration_ms = max(0, round(elapsed.total_seconds() * 1000))
-    if run.started_at and not run.trial and run.status != "succeeded":
-        # It may have been stopped between saving a batch and counting it.
-        session.refresh(Scope(folders=[layout.COLLECTIONS]))
-        run.done = ledger_queries.decisions_saved(session.db, run)
     data = msgspec.json.format(msgspec.json.encode(run, order="sorted")) + b"\n"
     session.commit({trial_files.run_path(run.id): data})
     return msgspec.json.decode(data, type=Run)
@@ -149,6 +147,14 @@ def close_abandoned(session: Session) -> None:
                 run, status="interrupted", error="its runner died or stopped answering"
             )
             finish(session, closed, datetime.fromtimestamp(expiry - LEASE_S, UTC))
+
+
+def _with_batches_indexed(session: Session, run: Run) -> Run:
+    """Index what a worker saved. One that was stopped may not have counted its last batch."""
+    session.refresh(Scope(folders=[layout.COLLECTIONS]))
+    if run.status == "succeeded":
+        return run
+    return replace(run, done=ledger_queries.decisions_saved(session.db, run))
 
 
 def _free_slot(session: Session, run: Run) -> BaseFileLock:

@@ -4,8 +4,8 @@ import re
 import threading
 import time
 import traceback
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import msgspec
@@ -48,11 +48,10 @@ class Execution:
 
     def execute(self, work: Callable[[], Mapping[str, object]]) -> Run:
         """Do the work once, and record how it ended. Ctrl-C cancels it, and is raised again."""
-        stop = threading.Event()
-        heart = threading.Thread(target=self._beat, args=(stop,), daemon=True)
-        heart.start()
         try:
-            return self._finish("succeeded", result=dict(work()))
+            with self._heartbeats():
+                result = work()
+            return self._finish("succeeded", result=dict(result))
         except _CancelledError:
             return self._finish("cancelled")
         except KeyboardInterrupt:
@@ -64,9 +63,6 @@ class Execution:
         except (Exception, SystemExit) as error:  # an engine may raise anything
             fingerprint = _fingerprint(error)
             return self._finish("failed", error=_message(error), error_fingerprint=fingerprint)
-        finally:
-            stop.set()
-            heart.join()
 
     def checkpoint(self, done: int, total: int) -> None:
         """Note the progress, and stop the run if somebody has asked for that."""
@@ -79,16 +75,32 @@ class Execution:
             raise _CancelledError
 
     def save(self, decisions: list[Decision]) -> None:
-        """Write a batch of decisions as a new file. That is also a heartbeat."""
+        """Write a batch of decisions as a new file. That is also a heartbeat.
+
+        The batches are indexed together when the run ends, or sooner by whoever reads them, since
+        each indexing passes over all the collection's decisions.
+        """
         data = msgspec.json.Encoder().encode_lines(decisions)
 
         def write(session: Session, run: Run) -> None:
             path = trial_files.next_batch_path(session.root, run.collection, run.id)
-            session.commit({path: data})
+            session.commit_files({path: data})
             self._done += len(decisions)
             self._renew(session, run)
 
         self._leased(write)
+
+    @contextmanager
+    def _heartbeats(self) -> Iterator[None]:
+        """Keep the lease from another thread, however long one call into an engine takes."""
+        stop = threading.Event()
+        heart = threading.Thread(target=self._beat, args=(stop,), daemon=True)
+        heart.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            heart.join()
 
     def _beat(self, stop: threading.Event) -> None:
         while not stop.wait(HEARTBEAT_S):

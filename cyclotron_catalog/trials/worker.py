@@ -72,11 +72,14 @@ def require_as_shown(decider: Decider, shown: Preview, *, refit: bool) -> None:
 def run_worker(
     decider: Decider, run: Run, checkpoint: Checkpoint, save: Callable[[list[Decision]], None]
 ) -> WorkerResult:
-    """Decide the pending stories. Each batch is saved as it is made, so a kill loses only one."""
+    """Decide the pending stories. Each batch is saved as it is made, so a kill loses only one.
+
+    They are taken in the order of their ids, in which the index stores them.
+    """
     models = Models()
     models.fetch(decider.engine, decider.configuration.options)
     pending, outdated = decider.workload()
-    stories = pending + outdated if run.request["refit"] else pending
+    stories = sorted(pending + outdated if run.request["refit"] else pending)
     done = 0
     abstained = 0
     checkpoint(done, len(stories))
