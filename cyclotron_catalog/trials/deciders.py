@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 from cyclotron_catalog.domain.trials import MIN_VERDICTS, WORKER
 from cyclotron_catalog.errors import InputError, bullets
@@ -52,7 +53,7 @@ class TextDecider(Decider):
 
     def readable(self, stories: Iterable[str]) -> list[str]:
         """The stories with text in one of the columns."""
-        return [story for story in stories if story not in self._blank]
+        return list(filterfalse(self._blank.__contains__, stories))
 
     def obstacle(self) -> str | None:
         if self.learns:

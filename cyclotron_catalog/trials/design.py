@@ -82,7 +82,9 @@ class TrialDesign:
         ]
 
     def _draw(self, stories: list[str], most: int) -> list[str]:
-        return random.Random(self.seed).sample(stories, min(most, len(stories)))
+        if len(stories) <= most:
+            return stories
+        return random.Random(self.seed).sample(stories, most)
 
     def _folds(self, deciders: list[Decider]) -> dict[str, int]:
         """The folds, which every learner shares."""
