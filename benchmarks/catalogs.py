@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cyclotron_catalog import Catalog
 from cyclotron_catalog.domain.benchmark import benchmark
-from cyclotron_catalog.domain.encoding import pretty
+from cyclotron_catalog.domain.encoding import pretty, sha256
 from cyclotron_catalog.domain.names import PINNED_FILES, RECORDING
 from cyclotron_catalog.ingest.synthetic import stories, write_run
 from cyclotron_catalog.store.files import SETTLING_NS
@@ -67,11 +67,15 @@ class Bench:
 
 
 def write_backlog(folder: Path, rows: int, decided: int = 100) -> Path:
-    """A file for `collection add`, of which people have decided the first rows."""
+    """A file for `collection add`, of which people have decided the first rows.
+
+    Its ids are hashes, as many real ones are, so that the file is not in the index's order.
+    """
     path = folder / f"backlog-{rows}.jsonl"
     with path.open("w") as file:
         for number, story in enumerate(stories(rows)):
-            record = {key: story[key] for key in ("id", "title", "text")}
+            record = {key: story[key] for key in ("title", "text")}
+            record["id"] = sha256(story["id"].encode())[:16]
             record["decision"] = story["simulated_label"] if number < decided else ""
             print(json.dumps(record), file=file)
     return path

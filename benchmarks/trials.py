@@ -38,6 +38,19 @@ def _overheads(scratch: Path) -> Iterator[list[str]]:
             yield [f"{job}, {preset}", f"{engine:.2f}", f"{rest:.2f}", f"{rest / engine:.0%}"]
 
 
+def _working(scratch: Path) -> Iterator[list[str]]:
+    """Time a first `worker run` as a process, at the usual size and at ten times that."""
+    for count in (_STORIES, 10 * _STORIES):
+        catalog = Catalog(scratch / f"worked-{count}")
+        backlog = write_backlog(scratch, count, decided=_VERDICTS)
+        catalog.trials.add_collection(backlog, name="large", decision_column="decision")
+        catalog.trials.save_settings("large", "engine=tfidf,preset=words")
+        time.sleep(SETTLING_NS / 1e9)
+        catalog.index_path()
+        cost = process(CLI, "worker", "run", "large", "--catalog", catalog.path)()
+        yield [f"{count:,}", f"{cost.seconds:.1f}", f"{cost.mib:.0f}"]
+
+
 def _folding() -> Iterator[list[str]]:
     """Synthetic headlines follow one pattern, which is the hard case for finding near copies."""
     for count in (_VERDICTS, 10 * _VERDICTS):
@@ -69,5 +82,6 @@ def _listing(scratch: Path) -> Iterator[list[str]]:
 def run(scratch: Path) -> None:
     headings = ["Job, with `tfidf`", "Engine, s", "All else, s", "Overhead"]
     table(f"Overhead at {_STORIES:,} stories", headings, _overheads(scratch))
+    table("`worker run`, with `tfidf` on words", ["Stories", "s", "MiB"], _working(scratch))
     table("Dealing the folds", ["Verdicts", "ms", "µs a verdict"], _folding())
     table("`ledger list`", ["Runs", "ms", "MiB"], _listing(scratch))

@@ -38,7 +38,8 @@ def test_the_command_writes_a_pinned_draft_in_canonical_form(empty_catalog, shor
     flags = ["--notice", "Café ✅", "--tag", "x", "--tag", "x"]
     flags += ["--replicate-of", "set", "--engine-commit", "abc"]
     assert "added a as a draft: 30 stories" in empty_catalog.ok(*add_args(short_run, "a", *flags))
-    recording, files = empty_catalog.read("a"), empty_catalog.files()
+    recording = empty_catalog.read("a")
+    files = empty_catalog.files()
     assert (recording["status"], recording["notice"], recording["tags"]) == (
         "draft",
         ["Café ✅"],
@@ -86,7 +87,8 @@ def test_a_short_last_window_is_kept_but_is_not_the_final_window(add):
 
 
 def test_a_cut_leaves_out_later_cycles_their_cost_and_their_rubric(add):
-    whole, cut = add("whole"), add("cut", cycles=20)
+    whole = add("whole")
+    cut = add("cut", cycles=20)
     assert (whole["results"]["first_rubric_cycle"], cut["results"]["first_rubric_cycle"]) == (
         25,
         None,

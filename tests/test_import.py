@@ -69,10 +69,9 @@ def test_flags_name_the_columns_and_describe_the_recording(empty_catalog):
 
 
 def test_files_over_the_same_gold_labels_compare_in_any_row_order(empty_catalog):
-    first, second = (
-        load(empty_catalog, "a"),
-        load(empty_catalog, "b", ["5,eel,cat", "4,dog,dog", "3,dog,dog", "2,cat,cat", "1,cat,cat"]),
-    )
+    reversed_rows = ["5,eel,cat", "4,dog,dog", "3,dog,dog", "2,cat,cat", "1,cat,cat"]
+    first = load(empty_catalog, "a")
+    second = load(empty_catalog, "b", reversed_rows)
     assert first["benchmark"]["id"] == second["benchmark"]["id"]
     (pair,) = empty_catalog.api.compare("a", "b").pairs
     assert (pair.final.scored, pair.final.only_a, pair.final.only_b, pair.raw) == (5, 1, 2, None)

@@ -43,7 +43,8 @@ def answered(labels):
     stories = []
     for n in range(60):
         y = draw.randrange(labels)
-        weights = [draw.random() + 0.05 + 0.5 * (label == y) for label in range(labels)]
+        weights = [draw.random() + 0.05 for _ in range(labels)]
+        weights[y] += 0.5
         stories.append(Answered(n, y, [round(w / sum(weights), 6) for w in weights]))
     return stories
 

@@ -66,7 +66,7 @@ class Gated(Engine):
 class Parrot(Engine):
     """Knows the texts that it learned and no other, so that any leak shows as an answer."""
 
-    presets = learning_presets = ("default",)
+    learning_presets = ("default",)
 
     def classifier(self, preset, labels, examples):
         known = {" ".join(text.casefold().split()): verdict for text, verdict in examples}
@@ -76,7 +76,7 @@ class Parrot(Engine):
 class Counting(Engine):
     """Always answers `publish`, with a score of one thousandth for each example that it learned."""
 
-    presets = learning_presets = ("default",)
+    learning_presets = ("default",)
 
     def classifier(self, preset, labels, examples):
         return lambda texts: [("publish", len(examples) / 1000)] * len(texts)

@@ -5,7 +5,7 @@ It takes no model, so a trial that could measure nothing is refused before it is
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from cyclotron_catalog.domain.trials import MIN_VERDICTS, LedgerRequest
@@ -30,7 +30,7 @@ class TrialDesign:
         self.backlog = deciders[0].backlog
         self.seed = request["seed"]
         self.target = request.get("target")
-        self.verdict_ids = self._draw(list(self.backlog.verdicts), request["max_verdicts"])
+        self.verdict_ids = self._draw(self.backlog.verdicts, request["max_verdicts"])
 
         first_like: dict[str, Decider] = {}
         self.stand_in = {
@@ -43,7 +43,7 @@ class TrialDesign:
         self._obstacles = {decider: self._obstacle(decider) for decider in distinct}
         self.measurable = [decider for decider in distinct if not self._obstacles[decider]]
         self.scope = self._scope()
-        self.sample_ids = self._draw(sorted(self.scope), request["sample"])
+        self.sample_ids = self._draw(self.scope, request["sample"])
 
     def obstacle(self, decider: Decider) -> str | None:
         """Why this configuration cannot be measured, with what is needed."""
@@ -81,10 +81,11 @@ class TrialDesign:
             if (obstacle := self.obstacle(decider))
         ]
 
-    def _draw(self, stories: list[str], most: int) -> list[str]:
+    def _draw(self, stories: Collection[str], most: int) -> list[str]:
+        """Which stories are drawn depends on the seed, and not on their order."""
         if len(stories) <= most:
-            return stories
-        return random.Random(self.seed).sample(stories, most)
+            return list(stories)
+        return random.Random(self.seed).sample(sorted(stories), most)
 
     def _folds(self, deciders: list[Decider]) -> dict[str, int]:
         """The folds, which every learner shares."""
