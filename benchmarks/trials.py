@@ -2,13 +2,14 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from tempfile import mkdtemp
 
 from benchmarks.catalogs import write_backlog
 from benchmarks.timing import CLI, call, process, race, table
-from cyclotron_catalog import Catalog
+from cyclotron_catalog import Catalog, Run
 from cyclotron_catalog.ingest.synthetic import stories
 from cyclotron_catalog.store.files import SETTLING_NS
 from cyclotron_catalog.trials import folds
@@ -18,35 +19,41 @@ _VERDICTS = 2000
 _LEDGER_ROWS = (20, 2000)
 
 
-def _overheads(scratch: Path) -> Iterator[list[str]]:
-    """Time all that is neither loading the model nor inside its calls, with Python started."""
-    trials = Catalog(scratch / "large").trials
-    backlog = write_backlog(scratch, _STORIES, decided=_VERDICTS)
-    trials.add_collection(backlog, name="large", decision_column="decision")
+def _undecided(scratch: Path, count: int, preset: str) -> Catalog:
+    """A catalog at rest, with a collection `large` that the worker has not started on."""
+    catalog = Catalog(mkdtemp(dir=scratch))
+    backlog = write_backlog(scratch, count, decided=_VERDICTS)
+    catalog.trials.add_collection(backlog, name="large", decision_column="decision")
+    catalog.trials.save_settings("large", f"engine=tfidf,preset={preset}")
     time.sleep(SETTLING_NS / 1e9)
-    jobs = {
-        "`trial run`, sampling all": partial(trials.run_trial, "large", sample=_STORIES),
-        "`worker run`": partial(trials.run_worker, "large"),
-    }
+    catalog.index_path()
+    return catalog
+
+
+def _overheads(scratch: Path) -> Iterator[list[str]]:
     for preset in ("words", "chars"):
-        trials.save_settings("large", f"engine=tfidf,preset={preset}")
-        for job, start in jobs.items():
-            started = time.perf_counter()
-            result = start().result
-            engine = result["engine_seconds"]
-            rest = time.perf_counter() - started - engine - result["load_seconds"]
-            yield [f"{job}, {preset}", f"{engine:.2f}", f"{rest:.2f}", f"{rest / engine:.0%}"]
+        trials = _undecided(scratch, _STORIES, preset).trials
+        trial = partial(trials.run_trial, "large", sample=_STORIES)
+        worker = partial(trials.run_worker, "large")
+        yield _overhead(f"`trial run`, sampling all, {preset}", trial)
+        yield _overhead(f"`worker run`, {preset}", worker)
+        trials.save_settings("large", "floor=0.6")
+        yield _overhead(f"`worker run` again with another floor, {preset}", worker)
+
+
+def _overhead(job: str, start: Callable[[], Run]) -> list[str]:
+    """Time all that is neither loading the model nor inside its calls, with Python started."""
+    started = time.perf_counter()
+    result = start().result
+    engine = result["engine_seconds"]
+    rest = time.perf_counter() - started - engine - result["load_seconds"]
+    return [job, f"{engine:.2f}", f"{rest:.2f}", f"{rest / engine:.0%}"]
 
 
 def _working(scratch: Path) -> Iterator[list[str]]:
     """Time a first `worker run` as a process, at the usual size and at ten times that."""
     for count in (_STORIES, 10 * _STORIES):
-        catalog = Catalog(scratch / f"worked-{count}")
-        backlog = write_backlog(scratch, count, decided=_VERDICTS)
-        catalog.trials.add_collection(backlog, name="large", decision_column="decision")
-        catalog.trials.save_settings("large", "engine=tfidf,preset=words")
-        time.sleep(SETTLING_NS / 1e9)
-        catalog.index_path()
+        catalog = _undecided(scratch, count, "words")
         cost = process(CLI, "worker", "run", "large", "--catalog", catalog.path)()
         yield [f"{count:,}", f"{cost.seconds:.1f}", f"{cost.mib:.0f}"]
 
