@@ -1,32 +1,35 @@
-"""The Python API. Each method imports what it needs, so that a command pays only for its own work.
-
-Where a method takes `**options`, they are the fields of the record that its docstring names.
-"""
+"""The Python API. Each method imports what it needs, so a command pays only for its own work."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.errors import InputError, issue_warning
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S, Rows
 from cyclotron_catalog.index.freshness import EVERYTHING, Scope
+from cyclotron_catalog.index.location import Progress, Warn
 from cyclotron_catalog.store.files import StrPath, absolute
 
 if TYPE_CHECKING:
     import builtins
 
-    from cyclotron_catalog.analysis.arms.results import Replicates
+    from cyclotron_catalog.analysis.arms.results import Replicates, ReplicatesOptions
     from cyclotron_catalog.analysis.comparison import Comparison
     from cyclotron_catalog.analysis.description import Stats
-    from cyclotron_catalog.index.location import Progress, Warn
+    from cyclotron_catalog.analysis.options import CompareOptions, StatsOptions
+    from cyclotron_catalog.analysis.report_options import ReportOptions
+    from cyclotron_catalog.curating.options import EditOptions
+    from cyclotron_catalog.index.listing import ListOptions
     from cyclotron_catalog.index.schema import Relation
     from cyclotron_catalog.index.session import Reindexed
+    from cyclotron_catalog.ingest.predictions.options import ImportOptions
     from cyclotron_catalog.ingest.runs.adding import Sweep
+    from cyclotron_catalog.ingest.runs.options import AddOptions, UpgradeOptions
     from cyclotron_catalog.store.check import Finding
     from cyclotron_catalog.store.export import Export
     from cyclotron_catalog.trials import Trials
@@ -70,43 +73,40 @@ class Catalog:
 
     # Adding
 
-    def add(self, run_dir: StrPath, **options: Any) -> Document:
-        """Record a run as a draft, and return its recording.json. See `AddOptions`."""
+    def add(self, run_dir: StrPath, **options: Unpack[AddOptions]) -> Document:
+        """Record a run as a draft, and return its recording.json."""
         from cyclotron_catalog.ingest.runs.adding import add
 
         return add(self.index, run_dir, **options)
 
-    def add_runs(self, *runs: StrPath, **options: Any) -> Sweep:
+    def add_runs(self, *runs: StrPath, **options: Unpack[AddOptions]) -> Sweep:
         """Record several runs, or folders of runs, as `add` does. A bad one stops no other."""
         from cyclotron_catalog.ingest.runs.adding import add_runs
 
         return add_runs(self.index, *runs, **options)
 
-    def import_predictions(self, file: Any, **options: Any) -> Document:
-        """Record a file, a data frame or rows of predictions, and return the recording.json.
-
-        See `ReadingOptions` and `DescribingOptions`.
-        """
+    def import_predictions(self, file: Any, **options: Unpack[ImportOptions]) -> Document:
+        """Record a file, a data frame or rows of predictions, and return recording.json."""
         from cyclotron_catalog.ingest.predictions.importing import import_predictions
 
         return import_predictions(self.index, file, **options)
 
-    def import_models(self, file: Any, **options: Any) -> builtins.list[Document]:
+    def import_models(self, file: Any, **options: Unpack[ImportOptions]) -> builtins.list[Document]:
         """Record a draft for each model in a table, as `import_predictions` does for one."""
         from cyclotron_catalog.ingest.predictions.importing import import_models
 
         return import_models(self.index, file, **options)
 
-    def upgrade(self, *ids: str, **options: Any) -> bool:
-        """Give older recordings what they lack, and say if any changed. See `UpgradeOptions`."""
+    def upgrade(self, *ids: str, **options: Unpack[UpgradeOptions]) -> bool:
+        """Give older recordings what they lack, and say if any changed."""
         from cyclotron_catalog.ingest.runs.upgrading import upgrade
 
         return upgrade(self.index, *ids, **options)
 
     # Reading
 
-    def list(self, **options: Any) -> builtins.list[Document]:
-        """The rows of `recording_summary` that pass every filter. See `ListOptions`."""
+    def list(self, **options: Unpack[ListOptions]) -> builtins.list[Document]:
+        """The rows of `recording_summary` that pass every filter."""
         from cyclotron_catalog.index.asking import list_recordings
 
         return list_recordings(self.index, **options)
@@ -140,20 +140,20 @@ class Catalog:
 
     # Analysing
 
-    def compare(self, *ids: StrPath, **options: Any) -> Comparison:
-        """Test recordings or files against each other, story by story. See `CompareOptions`."""
+    def compare(self, *ids: StrPath, **options: Unpack[CompareOptions]) -> Comparison:
+        """Test recordings or files against each other, story by story."""
         from cyclotron_catalog.analysis.asking import compare
 
         return compare(self.index, *ids, **options)
 
-    def stats(self, id: StrPath, **options: Any) -> Stats:
-        """The accuracy, calibration and routing of a recording or a file. See `StatsOptions`."""
+    def stats(self, id: StrPath, **options: Unpack[StatsOptions]) -> Stats:
+        """The accuracy, calibration and routing of a recording or a file."""
         from cyclotron_catalog.analysis.asking import stats
 
         return stats(self.index, id, **options)
 
-    def replicates(self, *sets: str, **options: Any) -> Replicates:
-        """Compare setups over their repeated runs. See `ReplicatesOptions`.
+    def replicates(self, *sets: str, **options: Unpack[ReplicatesOptions]) -> Replicates:
+        """Compare setups over their repeated runs.
 
         A set is a `replicate_of` name or a tag. The filters of `list` are taken too.
         """
@@ -168,7 +168,7 @@ class Catalog:
 
         return Trials(self.index)
 
-    def report(self, *ids: str, output: StrPath, **options: Any) -> None:
+    def report(self, *ids: str, output: StrPath, **options: Unpack[ReportOptions]) -> None:
         """Write one self-contained page, with the options of `compare` or `replicates`."""
         from cyclotron_catalog.web.report import write_report
 
@@ -176,8 +176,8 @@ class Catalog:
 
     # Changing. Each returns whether any file changed.
 
-    def edit(self, *ids: str, **options: Any) -> bool:
-        """Change the descriptions of these recordings, as one change. See `EditOptions`."""
+    def edit(self, *ids: str, **options: Unpack[EditOptions]) -> bool:
+        """Change the descriptions of these recordings, as one change."""
         from cyclotron_catalog.curating.changes import edit
 
         return edit(self.index, *ids, **options)
@@ -239,15 +239,15 @@ class Catalog:
         )
 
 
-def compare(*files: StrPath, **options: Any) -> Comparison:
-    """Compare files of predictions, with no catalog. See `CompareOptions` and `ReadingOptions`."""
+def compare(*files: StrPath, **options: Unpack[CompareOptions]) -> Comparison:
+    """Compare files of predictions, with no catalog."""
     from cyclotron_catalog.analysis import asking
 
     return asking.compare(None, *files, **options)
 
 
-def stats(file: StrPath, **options: Any) -> Stats:
-    """Describe a file of predictions, with no catalog. See `StatsOptions` and `ReadingOptions`."""
+def stats(file: StrPath, **options: Unpack[StatsOptions]) -> Stats:
+    """Describe a file of predictions, with no catalog."""
     from cyclotron_catalog.analysis import asking
 
     return asking.stats(None, file, **options)

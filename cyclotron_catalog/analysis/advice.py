@@ -64,7 +64,7 @@ def _repeatable(groups: Sequence[Sequence[Setup]]) -> bool:
 def _how(metric: Metric, options: CompareOptions) -> str:
     """What the command rests on, and where it cannot do as the comparison did."""
     how = ", on all the catalog's runs of each"
-    if options.rescore:
+    if options.get("rescore"):
         how += " and on their stored labels"
     if metric.name not in _TESTED_OF_SETUPS:
         how = f" in accuracy (sets have no test of {metric.title}){how}"
@@ -85,10 +85,10 @@ def _replicates(
     if examination.forced:
         words.append("force=True")
     words += _measuring(metric, options, of_imports=any(group[0].imported for group in groups))
-    if options.baseline:
-        words.append(f"baseline={options.baseline}")
-    if options.margin is not None:
-        words.append(f"margin={options.margin:g}")
+    if baseline := options.get("baseline"):
+        words.append(f"baseline={baseline}")
+    if (margin := options.get("margin")) is not None:
+        words.append(f"margin={margin:g}")
     return f"`replicates {' '.join(words)}`"
 
 
@@ -98,9 +98,9 @@ def _measuring(metric: Metric, options: CompareOptions, *, of_imports: bool) -> 
     Naming accuracy would silence the objection of balanced accuracy. It is the default already for
     imports, and a range of cycles makes it so for runs.
     """
-    is_named = options.metric is not None and metric.name in _TESTED_OF_SETUPS
+    is_named = options.get("metric") is not None and metric.name in _TESTED_OF_SETUPS
     words = []
-    if cycles := options.cycles:
+    if cycles := options.get("cycles"):
         first, last = parse_cycles(cycles) if isinstance(cycles, str) else cycles
         words.append(f"cycles={first or 1}:{last or ''}")
     elif not is_named and not of_imports:

@@ -2,13 +2,15 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar, Unpack
 
-from cyclotron_catalog.analysis.options import CompareOptions, StatsOptions
+from cyclotron_catalog.analysis.options import CompareOptions, StatsOptions, SubjectOptions
 from cyclotron_catalog.analysis.setups import read_setup
 from cyclotron_catalog.analysis.subject import RecordedSubject, Subject
 from cyclotron_catalog.domain.names import is_id
+from cyclotron_catalog.domain.options import option_names, really_given, require_declared
+from cyclotron_catalog.domain.reading_options import LabelOptions, ReadingOptions
 from cyclotron_catalog.errors import InputError, issue_warning
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
@@ -25,28 +27,21 @@ _Named = dict[str, list[Subject]]
 
 
 def compare(
-    index: Index | None,
-    *names: StrPath,
-    warn: Callable[[str], None] | None = None,
-    **options: Any,
+    index: Index | None, *names: StrPath, **options: Unpack[CompareOptions]
 ) -> "Comparison":
-    """Test recordings or files against each other: every pair, or each against the baseline.
-
-    `options` are `CompareOptions` and, for files, the options by which `import` reads them.
-    """
+    """Test recordings or files against each other: every pair, or each against the baseline."""
     from cyclotron_catalog.analysis.compare import compare_subjects
 
     if not all(isinstance(name, str | os.PathLike) for name in names):
         raise InputError("give the ids one by one, as in compare(a, b) or compare(*ids)")
-    asked = CompareOptions(**_take(options, CompareOptions._fields))
-    reader = _Reader(index, asked, options, warn)
-    baseline = asked.baseline and os.fspath(asked.baseline)
+    require_declared(options, CompareOptions)
+    reader = _Reader(index, options)
+    baseline = os.fspath(options.get("baseline") or "")
     if baseline and os.path.isfile(baseline) and reader.is_file(baseline):
         reader.name(*names, baseline)
     else:
         reader.name(*names)
-    if asked.benchmark:
-        benchmark = asked.benchmark
+    if benchmark := options.get("benchmark"):
         catalog = reader.require_index("a benchmark is in a catalog")
         reader.name(*catalog.survey(DOCUMENTS, lambda db: queries.benchmark_members(db, benchmark)))
     if baseline and not reader.has_model(baseline):
@@ -60,33 +55,20 @@ def compare(
                 "`stats ID` describes one"
             )
         id = _baseline_id(baseline, named) if baseline else None
-        return compare_subjects(subjects, asked._replace(baseline=id), reader.warn)
+        return compare_subjects(subjects, options | {"baseline": id}, reader.warn)
 
     return reader.read(answer)
 
 
-def stats(
-    index: Index | None,
-    name: StrPath,
-    *,
-    warn: Callable[[str], None] | None = None,
-    **options: Any,
-) -> "Stats":
-    """The accuracy, calibration and routing of one recording or file.
-
-    `options` are `StatsOptions` and, for a file, the options by which `import` reads it.
-    """
+def stats(index: Index | None, name: StrPath, **options: Unpack[StatsOptions]) -> "Stats":
+    """The accuracy, calibration and routing of one recording or file."""
     from cyclotron_catalog.analysis.stats import describe_subject
 
-    asked = StatsOptions(**_take(options, StatsOptions._fields))
-    reader = _Reader(index, asked, options, warn)
+    require_declared(options, StatsOptions)
+    reader = _Reader(index, options)
     reader.name(name)
     typed = os.fspath(name)
-    return reader.read(lambda named: describe_subject(_only(typed, named[typed]), asked))
-
-
-def _take(options: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    return {name: options.pop(name) for name in names if name in options}
+    return reader.read(lambda named: describe_subject(_only(typed, named[typed]), options))
 
 
 def _baseline_id(name: str, named: _Named) -> str:
@@ -108,17 +90,10 @@ def _only(name: str, subjects: Sequence[Subject]) -> Subject:
 class _Reader:
     """Turns names into subjects. A name that could be no recording's id is a file."""
 
-    def __init__(
-        self,
-        index: Index | None,
-        asked: CompareOptions | StatsOptions,
-        reading: Mapping[str, Any],
-        warn: Callable[[str], None] | None,
-    ) -> None:
-        self.warn = warn or (index.warn if index else issue_warning)
+    def __init__(self, index: Index | None, options: SubjectOptions) -> None:
+        self.warn = options.get("warn") or (index.warn if index else issue_warning)
         self._index = index
-        self._asked = asked
-        self._reading = _given(reading)
+        self._options = options
         self._named: _Named = {}
         self._ids: list[str] = []
 
@@ -137,7 +112,7 @@ class _Reader:
         if files:
             from cyclotron_catalog.analysis.files import file_subjects
 
-            self._named |= file_subjects(files, self._asked, self._reading, self.warn)
+            self._named |= file_subjects(files, self._options, self.warn)
 
     def has_model(self, id: str) -> bool:
         """Whether this names one of several files' models, and so no further recording."""
@@ -158,15 +133,17 @@ class _Reader:
         self._tell_files_apart()
         if not self._ids:
             return answer(self._named)
-        if self._reading and len(self._ids) == len(self._named):
-            option = next(iter(self._reading))
-            raise InputError(f"`{option}=` says how to read a file, but no file was named")
+        reading = really_given(self._options, ReadingOptions).keys() - option_names(LabelOptions)
+        if reading and len(self._ids) == len(self._named):
+            raise InputError(f"`{min(reading)}=` says how to read a file, but no file was named")
         index = self.require_index(f"there is no file {self._ids[0]}")
+
+        cycles = self._options.get("cycles")
 
         def query(db: sqlite3.Connection) -> _Result:
             named = dict(self._named)
             for id in self._ids:
-                named[id] = [RecordedSubject(db, read_setup(db, id), self._asked.cycles, self.warn)]
+                named[id] = [RecordedSubject(db, read_setup(db, id), cycles, self.warn)]
             return answer(named)
 
         return index.read(index.recordings(*self._ids), query)
@@ -185,16 +162,3 @@ class _Reader:
             for subject in held:
                 if ids.count(subject.id) > 1:
                     subject.rename(name if len(held) == 1 else f"{name}:{subject.id}")
-
-
-def _given(reading: Mapping[str, Any]) -> dict[str, Any]:
-    """The options for reading a file that were really given."""
-    given = {}
-    for name, value in reading.items():
-        if value is not None and value is not False and value != ():
-            given[name] = value
-    if given:
-        from cyclotron_catalog.ingest.predictions.options import ReadingOptions
-
-        ReadingOptions(**given)  # raises the usual TypeError for a name that is no option
-    return given

@@ -32,30 +32,33 @@ def compare_subjects(
     subjects: Sequence[Subject], options: CompareOptions, warn: Callable[[str], None]
 ) -> Comparison:
     """Test the subjects against each other, or against the one whose id is the baseline."""
-    check_margin(options.margin, options.baseline)
-    if options.margin is not None and len(subjects) != 2:
+    margin = options.get("margin")
+    baseline = options.get("baseline")
+    check_margin(margin, baseline)
+    if margin is not None and len(subjects) != 2:
         raise InputError("the gate takes one of each: `compare NEW baseline=OLD margin=POINTS`")
     examination, labels_changed, pairing = _examined(subjects, options, warn)
-    metric = chosen_metric(subjects, options.metric, options.positive_label)
+    metric = chosen_metric(subjects, options.get("metric"), options.get("positive_label"))
     groups = group_by_setup(subject.setup for subject in subjects)
     has_runs = not all(subject.setup.imported for subject in subjects)
-    if options.margin is not None and has_runs:
+    if margin is not None and has_runs:
         raise RefusedError(advice.gate_refusal(groups, examination, metric, options))
     of_runs = has_runs or len(groups) < len(subjects)
 
     contestants = [Contestant(subject, pairing) for subject in subjects]
-    contests = [Contest(a, b) for a, b in matchups(contestants, options.baseline)]
+    contests = [Contest(a, b) for a, b in matchups(contestants, baseline)]
     verb = SCORED_HIGHER if of_runs else IS_BETTER
-    by_default = options.metric is None
+    by_default = options.get("metric") is None
     pairs = tested_pairs(contests, metric, verb, by_default=by_default)
     if not any(pair.shared for pair in pairs):
         raise RefusedError("these recordings have no story in common")
     gate = None
-    if options.margin is not None:
-        pairs[0], gate = contests[0].gated(pairs[0], metric, options.margin / 100, by_default)
+    if margin is not None:
+        pairs[0], gate = contests[0].gated(pairs[0], metric, margin / 100, by_default)
     entries = ranked([_entry(subject, metric) for subject in subjects], groups)
     leader = _leader(entries, pairs)
     last_cycle = max(subject.last for subject in subjects)
+    shown = options.get("disagreements", 0)
     result = Comparison(
         headline="",
         winner=leader if not of_runs and _beats_all(leader, pairs, len(subjects)) else None,
@@ -63,12 +66,12 @@ def compare_subjects(
         metric=metric.name,
         positive_label=metric.positive_label,
         leader=leader,
-        baseline=options.baseline,
-        margin=options.margin,
+        baseline=baseline,
+        margin=margin,
         of_runs=of_runs,
         recordings=entries,
         pairs=pairs,
-        cycles=(subjects[0].first, last_cycle) if options.cycles else None,
+        cycles=(subjects[0].first, last_cycle) if options.get("cycles") else None,
         slice=None,
         slices=None,
         differences=examination.differences,
@@ -76,16 +79,17 @@ def compare_subjects(
         confounds=examination.confounds,
         forced=examination.forced,
         labels_changed=labels_changed,
-        disagreeing=_disagreeing(contestants) if options.disagreements > 0 else None,
-        disagreements=_disagreements(subjects, pairing, contestants, options.disagreements),
+        disagreeing=_disagreeing(contestants) if shown > 0 else None,
+        disagreements=_disagreements(subjects, pairing, contestants, shown),
         read_as=[line for subject in subjects for line in subject.read_as],
         advice=[
             *advice.upgrading(subjects),
             *advice.testing_setups(groups, examination, metric, options),
         ],
     )
-    if options.slice is not None:
-        field, slices = _sliced(result, subjects, pairing, contestants, options.slice)
+    sliced_by = options.get("slice")
+    if sliced_by is not None:
+        field, slices = _sliced(result, subjects, pairing, contestants, sliced_by)
         result = result._replace(slice=field, slices=slices)
     return result._replace(headline=headline(result))
 
@@ -98,14 +102,18 @@ def _examined(
     Imports are paired first, since only their rows can show that they hold the same stories.
     """
     setups = [subject.setup for subject in subjects]
+    corpus = options.get("corpus")
+    rescore = options.get("rescore", False)
+    vary = options.get("vary", ())
+    force = options.get("force", False)
     if all(setup.imported for setup in setups):
-        labels_changed = corpus_labels(subjects, options.corpus, options.rescore)
+        labels_changed = corpus_labels(subjects, corpus, rescore)
         pairing = Pairing(subjects)
         same = pairing.same_stories
-        examination = examine(setups, options.vary, options.force, warn, same_stories=same)
+        examination = examine(setups, vary, force, warn, same_stories=same)
     else:
-        examination = examine(setups, options.vary, options.force, warn)
-        labels_changed = corpus_labels(subjects, options.corpus, options.rescore)
+        examination = examine(setups, vary, force, warn)
+        labels_changed = corpus_labels(subjects, corpus, rescore)
         pairing = Pairing(subjects)
     return examination, labels_changed, pairing
 

@@ -1,14 +1,16 @@
 """Files of predictions as the subjects of an analysis, read as `import` would read them."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice, repeat
 from operator import attrgetter
 from typing import Any
 
-from cyclotron_catalog.analysis.options import CompareOptions, Cycles, StatsOptions
+from cyclotron_catalog.analysis.options import Cycles, SubjectOptions
 from cyclotron_catalog.analysis.setups import setup_from_document
 from cyclotron_catalog.analysis.subject import Subject
 from cyclotron_catalog.domain.calibration import story_brier
+from cyclotron_catalog.domain.options import really_given
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.domain.stories import Story
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions.importing import ImportedModel, read_files
@@ -48,26 +50,22 @@ class FileSubject(Subject):
 
 
 def file_subjects(
-    files: Sequence[str],
-    asked: CompareOptions | StatsOptions,
-    reading: Mapping[str, Any],
-    warn: Callable[[str], None],
+    files: Sequence[str], options: SubjectOptions, warn: Callable[[str], None]
 ) -> dict[str, list[Subject]]:
-    """A subject for each model in each file. `reading` holds the options of `import`."""
-    options = dict(reading)
-    if asked.positive_label is not None:
-        options["positive_label"] = asked.positive_label
-    sliced = {} if asked.slice in (None, "gold") else {"keep_columns": [asked.slice]}
+    """A subject for each model in each file."""
+    reading = really_given(options, ReadingOptions)
+    field = options.get("slice")
+    sliced: dict[str, Any] = {} if field in (None, "gold") else {"keep_columns": [field]}
     try:
-        read = read_files(files, warn=warn, **options | sliced)
+        read = read_files(files, warn=warn, **reading | sliced)
     except InputError:
         if not sliced:
             raise
-        read = read_files(files, warn=warn, **options)  # a recording may have that column
+        read = read_files(files, warn=warn, **reading)  # a recording may have that column
     subjects: dict[str, list[Subject]] = {file: [] for file in files}
     for file, models in zip(files, read, strict=True):
         for model in models:
-            subject = FileSubject(model, asked.cycles)
+            subject = FileSubject(model, options.get("cycles"))
             subject.read_as = [f"{file}: {model.document['source']['read_as']}"]
             subjects[file].append(subject)
     return subjects

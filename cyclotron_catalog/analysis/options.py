@@ -1,8 +1,9 @@
 """The options of `compare` and `stats`, and the checks that need no recording."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TypedDict
 
+from cyclotron_catalog.domain.reading_options import LabelOptions, ReadingOptions
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.store.files import StrPath
 
@@ -12,34 +13,54 @@ Cycles = tuple[int | None, int | None]
 _MOST_DIGITS = 15
 
 
-class CompareOptions(NamedTuple):
+class ScoringOptions(LabelOptions, total=False):
+    """Which stories to score."""
+
+    cycles: Cycles | str | None
+
+
+class CorpusOptions(TypedDict, total=False):
+    """Which gold labels to score against."""
+
+    corpus: StrPath | None
+    rescore: bool
+
+
+class SubjectOptions(ScoringOptions, CorpusOptions, ReadingOptions, total=False):
+    """How to read and score a recording or a file."""
+
+    slice: str | None
+    warn: Callable[[str], None] | None
+    """Hears each warning, in place of the catalog's own `warn`."""
+
+
+class ExperimentOptions(ScoringOptions, total=False):
+    """By which metric to test recordings or arms, and in what they may differ."""
+
+    metric: str | None
+    """Of recordings it is by default accuracy, which balanced accuracy must not contradict."""
+    baseline: str | None
+    margin: float | None
+    """The points by which the other may be worse than the baseline and still pass the gate."""
+    vary: Sequence[str]
+    force: bool
+
+
+class PairOptions(ExperimentOptions, CorpusOptions, total=False):
+    """The options of a comparison that a report takes too."""
+
+    benchmark: str | None
+    disagreements: int
+
+
+class CompareOptions(PairOptions, SubjectOptions):
     """What to compare, on which stories, and by which metric."""
 
-    benchmark: str | None = None
-    baseline: str | None = None
-    vary: Sequence[str] = ()
-    force: bool = False
-    cycles: Cycles | str | None = None
-    corpus: StrPath | None = None
-    rescore: bool = False
-    metric: str | None = None
-    """By default accuracy, which balanced accuracy must not contradict."""
-    positive_label: str | None = None
-    slice: str | None = None
-    margin: float | None = None
-    """The points by which the other may be worse than the baseline and still pass the gate."""
-    disagreements: int = 0
 
+class StatsOptions(SubjectOptions, total=False):
+    """Which stories of a recording or a file to describe, and what to ask of them."""
 
-class StatsOptions(NamedTuple):
-    """Which stories of a recording to describe, and what to ask of them."""
-
-    cycles: Cycles | str | None = None
-    corpus: StrPath | None = None
-    rescore: bool = False
-    positive_label: str | None = None
-    slice: str | None = None
-    target: float | None = None
+    target: float | None
     """The accuracy, as a fraction, that a threshold of confidence must promise."""
 
 

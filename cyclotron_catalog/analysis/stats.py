@@ -35,15 +35,16 @@ _COLUMNS = {"final": ("confidence", "brier"), "raw": ("raw_confidence", "raw_bri
 
 def describe_subject(subject: Subject, options: StatsOptions) -> Stats:
     """Score the subject. What only the reviewed stories could tell is left undefined."""
-    if options.target is not None and not 0 < options.target < 1:
-        raise InputError(f"`target=` is a fraction below 1, such as 0.95, not {options.target:g}")
-    labels_changed = corpus_labels([subject], options.corpus, options.rescore)
+    target = options.get("target")
+    if target is not None and not 0 < target < 1:
+        raise InputError(f"`target=` is a fraction below 1, such as 0.95, not {target:g}")
+    labels_changed = corpus_labels([subject], options.get("corpus"), options.get("rescore", False))
     confusion = subject.confusion("final")
-    final = _side(subject, "final", confusion, options.target)
+    final = _side(subject, "final", confusion, target)
     raw = None
     if subject.raw:
-        raw = _side(subject, "raw", subject.confusion("raw"), options.target)
-    field = options.slice
+        raw = _side(subject, "raw", subject.confusion("raw"), target)
+    field = options.get("slice")
     slices = None
     if field is not None and not subject.selective:
         field = field_name([subject], field)
@@ -55,7 +56,7 @@ def describe_subject(subject: Subject, options: StatsOptions) -> Stats:
         cycles=(subject.first, subject.last),
         stories=subject.stories,
         label_provenance=subject.setup.summary["label_provenance"],
-        positive_label=positive_label([subject], options.positive_label),
+        positive_label=positive_label([subject], options.get("positive_label")),
         run_accuracy=rate(final.right, final.n) if final.n == subject.stories else None,
         majority_baseline=confusion.majority_baseline,
         revealed_only=None in subject.gold,
@@ -69,7 +70,7 @@ def describe_subject(subject: Subject, options: StatsOptions) -> Stats:
         head_changes=subject.changes("head"),
         slice=field,
         slices=slices,
-        target=options.target,
+        target=target,
         threshold=final.calibration.threshold if final.calibration else None,
         read_as=subject.read_as,
         advice=advice.upgrading([subject]),

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from cyclotron_catalog.curating.options import EditOptions
 from cyclotron_catalog.domain.names import RECORDING_FILES, valid_id
+from cyclotron_catalog.domain.options import require_declared
 from cyclotron_catalog.errors import InputError, RefusedError, bullets
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
@@ -17,15 +18,15 @@ if TYPE_CHECKING:
     from cyclotron_catalog.index.session import Session
 
 
-def edit(index: Index, *ids: str, **options: Any) -> bool:
-    """Edit the recordings alike, as one change. `options` are those of `EditOptions`."""
+def edit(index: Index, *ids: str, **options: Unpack[EditOptions]) -> bool:
+    """Edit the recordings alike, as one change."""
     from cyclotron_catalog.curating.describing import edits
 
-    asked = EditOptions(**options)
+    require_declared(options, EditOptions)
     names = _distinct(ids)
 
     def work(session: "Session") -> bool:
-        return session.commit(edits((_folder(index, id) for id in names), asked))
+        return session.commit(edits((_folder(index, id) for id in names), options))
 
     return index.write(f"edit {' '.join(names)}", index.documents_of(*names), work)
 

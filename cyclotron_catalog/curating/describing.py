@@ -17,7 +17,7 @@ def edits(folders: Iterable[Folder], options: EditOptions) -> Changes:
     """The changes that edit these recordings alike. A tag to remove must be on one of them."""
     changes: dict[str, bytes] = {}
     names = []
-    tags = set(nonblank(options.tags or []))
+    tags = set(nonblank(options.get("tags") or []))
     for folder in folders:
         document = _edited(folder.document, options)
         if folder.recording.status == "published":
@@ -25,7 +25,7 @@ def edits(folders: Iterable[Folder], options: EditOptions) -> Changes:
         changes |= folder.rewritten(document)
         names.append(folder.name)
         tags.update(folder.recording.tags or [])
-    for tag in nonblank(options.remove_tags):
+    for tag in nonblank(options.get("remove_tags", ())):
         if tag not in tags:
             who = f"{names[0]} has" if len(names) == 1 else "these recordings have"
             raise RefusedError(f"{who} no tag {tag!r}{suggestion(tag, tags)}")
@@ -33,17 +33,20 @@ def edits(folders: Iterable[Folder], options: EditOptions) -> Changes:
 
 
 def _edited(stored: Document, options: EditOptions) -> Document:
-    document = stored | description(options.title, options.summary, options.notices, options.tags)
-    if options.add_notices:
-        notices = [*(document.get("notice") or []), *nonblank(options.add_notices)]
+    document = stored | description(
+        options.get("title"), options.get("summary"), options.get("notices"), options.get("tags")
+    )
+    if added := options.get("add_notices"):
+        notices = [*(document.get("notice") or []), *nonblank(added)]
         document |= description(notices=notices)
-    if options.add_tags or options.remove_tags:
-        tags = [*(document.get("tags") or []), *nonblank(options.add_tags)]
-        removed = nonblank(options.remove_tags)
+    if options.get("add_tags") or options.get("remove_tags"):
+        tags = [*(document.get("tags") or []), *nonblank(options.get("add_tags", ()))]
+        removed = nonblank(options.get("remove_tags", ()))
         document |= description(tags=[tag for tag in tags if tag not in removed])
-    if options.replicate_of is not None:
+    name = options.get("replicate_of")
+    if name is not None:
         source = document.get("source") or {}
-        replicate_of = options.replicate_of.strip() or None
+        replicate_of = name.strip() or None
         if replicate_of != source.get("replicate_of"):
             document["source"] = source | {"replicate_of": replicate_of}
     return document

@@ -3,26 +3,27 @@
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from typing import Any
+from typing import Any, Unpack
 
+from cyclotron_catalog.domain.options import require_declared
 from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S, Guarded, Rows, tables_read
 from cyclotron_catalog.index.freshness import DOCUMENTS, Scope, scope_of
-from cyclotron_catalog.index.listing import ListOptions, filtered, listing
+from cyclotron_catalog.index.listing import ListOptions, filtered, listing, time_limit
 
 
-def list_recordings(index: Index, **options: Any) -> list[queries.Row]:
-    """The rows of `recording_summary` that pass every filter of `ListOptions`."""
-    chosen = ListOptions(**options)
-    return index.survey(listing_scope(index, chosen), lambda db: listing(db, chosen))
+def list_recordings(index: Index, **options: Unpack[ListOptions]) -> list[queries.Row]:
+    """The rows of `recording_summary` that pass every filter."""
+    require_declared(options, ListOptions)
+    return index.survey(listing_scope(index, options), lambda db: listing(db, options))
 
 
 def listing_scope(index: Index, options: ListOptions) -> Scope:
     """The files that a listing rests on: each recording.json, and what `where` reaches."""
-    if not options.where:
+    if not options.get("where"):
         return DOCUMENTS
-    return _scope(index, *filtered("id", options), options.time_limit_s)
+    return _scope(index, *filtered("id", options), time_limit(options))
 
 
 def sql(

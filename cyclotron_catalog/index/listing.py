@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, TypedDict
 
 from cyclotron_catalog.domain.names import STATUSES
 from cyclotron_catalog.errors import InputError, suggestion
@@ -29,41 +29,52 @@ _DECODERS: dict[str, Callable[[Any], object]] = {
 }
 
 
-class ListOptions(NamedTuple):
-    """Which recordings to list, and how. A recording must pass every filter that is given."""
+class FilterOptions(TypedDict, total=False):
+    """Which recordings to take. A recording must pass every filter that is given."""
 
-    status: str | None = None
-    tags: Sequence[str] = ()
-    model: str | None = None
-    benchmark: str | None = None
-    featured: bool = False
-    since: str | date | None = None
-    search: str | None = None
+    status: str | None
+    tags: Sequence[str]
+    model: str | None
+    benchmark: str | None
+    featured: bool
+    since: str | date | None
+    search: str | None
     """Words that must each occur in the id, title, summary, notices or tags."""
-    where: str | None = None
+    where: str | None
     """An SQL expression over the columns of `recording_summary`."""
-    sort: Sequence[str] = ()
+
+
+class ListOptions(FilterOptions, total=False):
+    """Which recordings to list, and how."""
+
+    sort: Sequence[str]
     """Terms of the form `COLUMN` or `COLUMN:desc`. The id settles ties."""
-    limit: int | None = None
-    offset: int = 0
-    columns: Sequence[str] | None = None
+    limit: int | None
+    offset: int
+    columns: Sequence[str] | None
     """None is every column."""
-    time_limit_s: float = TIME_LIMIT_S
+    time_limit_s: float
+    """By default that of `sql`."""
+
+
+def time_limit(options: ListOptions) -> float:
+    """The seconds that a listing may take."""
+    return options.get("time_limit_s", TIME_LIMIT_S)
 
 
 def listing(db: sqlite3.Connection, options: ListOptions) -> list[Row]:
     """The rows of `recording_summary` that the options choose."""
     known = summary_columns(db)
     names = known
-    if options.columns is not None:
-        names = list(dict.fromkeys(_column(name, known) for name in terms(options.columns)))
+    if (columns := options.get("columns")) is not None:
+        names = list(dict.fromkeys(_column(name, known) for name in terms(columns)))
     if not names:
         raise InputError("name at least one column")
-    order = [_ordering(term, known) for term in terms(options.sort)]
+    order = [_ordering(term, known) for term in terms(options.get("sort", ()))]
     sql, parameters = filtered(", ".join(names), options)
     sql += f" ORDER BY {', '.join([*order, 'id'])} LIMIT coalesce(:_limit, -1) OFFSET :_offset"
-    parameters |= {"_limit": options.limit, "_offset": options.offset}
-    found = Guarded(db, sql, parameters, options.time_limit_s)
+    parameters |= {"_limit": options.get("limit"), "_offset": options.get("offset", 0)}
+    found = Guarded(db, sql, parameters, time_limit(options))
     rows = [dict(zip(names, values, strict=True)) for values in found]
     for name in _DECODERS.keys() & names:
         for row in rows:
@@ -73,13 +84,13 @@ def listing(db: sqlite3.Connection, options: ListOptions) -> list[Row]:
 
 def matching_ids(db: sqlite3.Connection, options: ListOptions) -> list[str]:
     """The ids of the recordings that `listing` would give."""
-    return [row["id"] for row in listing(db, options._replace(columns=["id"]))]
+    return [row["id"] for row in listing(db, options | {"columns": ["id"]})]
 
 
 def count_matching(db: sqlite3.Connection, options: ListOptions) -> int:
     """How many recordings pass the filters, whatever the limit and the offset."""
     sql, parameters = filtered("count(*)", options)
-    [(count,)] = Guarded(db, sql, parameters, options.time_limit_s)
+    [(count,)] = Guarded(db, sql, parameters, time_limit(options))
     return int(count)
 
 
@@ -91,27 +102,28 @@ def filtered(selected: str, options: ListOptions) -> tuple[str, Row]:
         if value is not None:
             clauses.append(test.format(f":_{number}"))
             parameters[f"_{number}"] = value
-    if options.where:
-        clauses.append(f"(\n{options.where}\n)")
+    if where := options.get("where"):
+        clauses.append(f"(\n{where}\n)")
     return f"SELECT {selected} FROM {_SUMMARY} WHERE {' AND '.join(clauses)}", parameters
 
 
 def _tests(options: ListOptions) -> Iterator[tuple[str, object]]:
     """Each filter but `where` as SQL, with the value for its braces. None means not given."""
-    status = options.status
+    status = options.get("status")
     if status and status not in STATUSES:
         hint = suggestion(status, STATUSES, f"use {', '.join(STATUSES)}")
         raise InputError(f"unknown status {status!r}{hint}")
     yield "status = {}", status
-    yield "decision_model = {} COLLATE NOCASE", options.model
-    yield "benchmark_id = {}", options.benchmark
-    if options.featured:
+    yield "decision_model = {} COLLATE NOCASE", options.get("model")
+    yield "benchmark_id = {}", options.get("benchmark")
+    if options.get("featured"):
         yield "featured = {}", 1
-    if options.since:
-        yield "created >= {}", _iso_date(options.since)
-    for tag in [options.tags] if isinstance(options.tags, str) else options.tags:
+    if since := options.get("since"):
+        yield "created >= {}", _iso_date(since)
+    tags = options.get("tags", ())
+    for tag in [tags] if isinstance(tags, str) else tags:
         yield "id IN (SELECT recording_id FROM tags WHERE tag = {})", tag
-    for word in searchable(options.search or "").split():
+    for word in searchable(options.get("search") or "").split():
         yield "id IN (SELECT recording_id FROM search_texts WHERE instr(text, {}))", word
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar, Unpack
 
 from cyclotron_catalog.domain import encoding
 from cyclotron_catalog.domain.names import DEFAULT_MAX_VERDICTS, DEFAULT_SAMPLE
@@ -19,12 +19,18 @@ from cyclotron_catalog.store import layout, trial_files
 from cyclotron_catalog.store.files import Snapshot, StrPath
 from cyclotron_catalog.trials import collection, overview, reviews, worker
 from cyclotron_catalog.trials.backlog import known_collection
-from cyclotron_catalog.trials.collection import AddedCollection
+from cyclotron_catalog.trials.collection import AddedCollection, CollectionOptions
 from cyclotron_catalog.trials.configuration import Config, resolve
 from cyclotron_catalog.trials.deciders import read_deciders, require_installed
 from cyclotron_catalog.trials.design import TrialDesign
-from cyclotron_catalog.trials.overview import CollectionSummary, QueueHead, StorySheet
-from cyclotron_catalog.trials.reviews import Recorded
+from cyclotron_catalog.trials.overview import (
+    CollectionSummary,
+    DecisionsOptions,
+    QueueHead,
+    QueueHeadOptions,
+    StorySheet,
+)
+from cyclotron_catalog.trials.reviews import Recorded, ReviewOptions
 from cyclotron_catalog.trials.worker import Preview
 
 if TYPE_CHECKING:
@@ -43,8 +49,10 @@ class Trials:
         self._index = index
         self._root = index.root
 
-    def add_collection(self, file: StrPath, **options: Any) -> AddedCollection:
-        """Create or update a collection from a file. See `CollectionOptions`."""
+    def add_collection(
+        self, file: StrPath, **options: Unpack[CollectionOptions]
+    ) -> AddedCollection:
+        """Create or update a collection from a file."""
         return collection.add_collection(self._index, file, **options)
 
     def collections(self, name: str | None = None) -> list[CollectionSummary]:
@@ -55,16 +63,16 @@ class Trials:
         """The stories that wait for people, least sure first, with their whole text."""
         return overview.queue(self._index, name, limit=limit)
 
-    def queue_head(self, name: str, **options: Any) -> QueueHead:
+    def queue_head(self, name: str, **options: Unpack[QueueHeadOptions]) -> QueueHead:
         """The next story in the queue, with all that a person needs to decide it."""
         return overview.queue_head(self._index, name, **options)
 
-    def decisions(self, name: str, **options: Any) -> StorySheet:
+    def decisions(self, name: str, **options: Unpack[DecisionsOptions]) -> StorySheet:
         """Each story with its label, and whether a person or the worker gave it."""
         return overview.decisions(self._index, name, **options)
 
-    def review(self, name: str, file: StrPath, **options: Any) -> Recorded:
-        """Record the decisions in a file, and nothing else. See `ReviewOptions`."""
+    def review(self, name: str, file: StrPath, **options: Unpack[ReviewOptions]) -> Recorded:
+        """Record the decisions in a file, and nothing else."""
         return reviews.review(self._index, name, file, **options)
 
     def decide(self, name: str, story: str, label: str, *, source: str = "python") -> Recorded:

@@ -1,11 +1,9 @@
 """Adding a file to a collection. Whatever the collection held and the file lacks is kept."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Required, TypedDict, Unpack
 
 import msgspec
 
@@ -17,6 +15,7 @@ from cyclotron_catalog.domain.collections import (
 )
 from cyclotron_catalog.domain.labels import label_key
 from cyclotron_catalog.domain.names import valid_id
+from cyclotron_catalog.domain.options import require_declared
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.index import collection_queries
 from cyclotron_catalog.index.access import Index
@@ -35,18 +34,18 @@ if TYPE_CHECKING:
     from cyclotron_catalog.index.session import Session
 
 
-class CollectionOptions(NamedTuple):
+class CollectionOptions(TypedDict, total=False):
     """The options of `collection add`. One that is not given keeps its earlier value."""
 
-    name: str
-    labels: Mapping[str, str] | None = None
+    name: Required[str]
+    labels: Mapping[str, str] | None
     """The active labels, with their descriptions."""
-    id_column: str | None = None
-    decision_column: str | None = None
-    none_label: str | None = None
-    exact_labels: bool = False
-    corpus_ids: str | Sequence[str] = ()
-    label_provenance: str | None = None
+    id_column: str | None
+    decision_column: str | None
+    none_label: str | None
+    exact_labels: bool
+    corpus_ids: str | Sequence[str]
+    label_provenance: str | None
 
 
 class AddedCollection(CollectionSummary):
@@ -58,23 +57,27 @@ class AddedCollection(CollectionSummary):
     new_decisions: int
 
 
-def add_collection(index: Index, file: StrPath, **options: Any) -> AddedCollection:
+def add_collection(
+    index: Index, file: StrPath, **options: Unpack[CollectionOptions]
+) -> AddedCollection:
     """Create or update a collection from CSV, TSV or JSON Lines."""
-    given = CollectionOptions(**options)
-    valid_id(given.name)
+    require_declared(options, CollectionOptions)
+    name = valid_id(options["name"])
     path = Path(os.path.expanduser(file))
     data = read_input(path)
-    earlier = _current(Snapshot(index.root), given.name)
-    source = StoryFile(path, data, earlier, given.id_column, given.decision_column)
+    earlier = _current(Snapshot(index.root), name)
+    source = StoryFile(
+        path, data, earlier, options.get("id_column"), options.get("decision_column")
+    )
     hashes = set() if source.is_own_output else file_hashes(data)
 
-    def work(session: Session) -> _Addition:
-        addition = _Addition(index, session, source, given, hashes)
+    def work(session: "Session") -> _Addition:
+        addition = _Addition(index, session, source, options, hashes)
         addition.commit()
         return addition
 
-    added = index.write(f"collection add {given.name}", COLLECTION_FILES, work, create=True)
-    (summary,) = overview.collections(index, given.name)
+    added = index.write(f"collection add {name}", COLLECTION_FILES, work, create=True)
+    (summary,) = overview.collections(index, name)
     return AddedCollection(
         **summary,
         stored_columns=added.stored_columns,
@@ -94,22 +97,22 @@ class _Addition:
     def __init__(
         self,
         index: Index,
-        session: Session,
+        session: "Session",
         source: StoryFile,
-        given: CollectionOptions,
+        options: CollectionOptions,
         hashes: set[str],
     ) -> None:
         self._index = index
         self._session = session
         self._source = source
-        self._given = given
+        self._options = options
         self._hashes = hashes
-        self._name = given.name
+        self._name = options["name"]
         files = Snapshot(index.root)
-        self._earlier = _current(files, given.name)
-        stories = trial_files.read_stories(files, given.name) if self._earlier else []
+        self._earlier = _current(files, self._name)
+        stories = trial_files.read_stories(files, self._name) if self._earlier else []
         self._stories = {story.id: story for story in stories}
-        self._about = _described(self._earlier or Collection(COLLECTION_SCHEMA), source, given)
+        self._about = _described(self._earlier or Collection(COLLECTION_SCHEMA), source, options)
         self._stories_differ = self._earlier is None
         offered = [] if source.is_own_output else source.columns
         self.stored_columns = [column for column in offered if column in self._about.columns]
@@ -148,7 +151,7 @@ class _Addition:
         header = reviews.header(
             "add",
             file=self._source.path.name,
-            label_provenance=self._given.label_provenance if self._earlier else None,
+            label_provenance=self._options.get("label_provenance") if self._earlier else None,
             file_hashes=hashes,
         )
         review = trial_files.next_review(self._index.root, self._name)
@@ -156,7 +159,7 @@ class _Addition:
 
     def _state_provenance(self) -> None:
         """Add the given origin to the collection's own, unless it has been stated before."""
-        provenance = self._given.label_provenance
+        provenance = self._options.get("label_provenance")
         stated = collection_queries.stated_provenances(self._session.db, self._name)
         if provenance and provenance not in [*self._about.label_provenance, *stated]:
             self._about.label_provenance = [*self._about.label_provenance, provenance]
@@ -186,8 +189,8 @@ class _Addition:
         source = self._source
         if not source.is_own_output:
             return source.among(self._about.decision_columns)
-        if self._given.decision_column:
-            return source.among([key(self._given.decision_column)])
+        if named := self._options.get("decision_column"):
+            return source.among([key(named)])
         return source.among(["decision", *self._about.decision_columns])
 
     def _take_from_text(self) -> dict[str, Cells]:
@@ -227,7 +230,7 @@ class _Addition:
                 f"the file has no column {about.decision_column}; "
                 "if a new column holds decisions, give `decision_column=`"
             )
-        for corpus in _listed(self._given.corpus_ids):
+        for corpus in _listed(self._options.get("corpus_ids", ())):
             if not collection_queries.recordings_of(self._session.db, [corpus]):
                 warn(
                     f"no recording is of the corpus {corpus!r} yet; "
@@ -244,22 +247,22 @@ class _Addition:
         return data
 
 
-def _described(about: Collection, source: StoryFile, given: CollectionOptions) -> Collection:
+def _described(about: Collection, source: StoryFile, options: CollectionOptions) -> Collection:
     """collection.json with the options and the file's columns taken in."""
     about = msgspec.structs.replace(about)
     if not source.is_own_output:
         deciding = about.decision_columns
-        if given.decision_column:
-            about.decision_column = key(given.decision_column)
+        if named := options.get("decision_column"):
+            about.decision_column = key(named)
             about.former_decision_columns = sorted(set(deciding) - {about.decision_column})
         columns = dict.fromkeys([*about.columns, *source.columns])
         about.columns = [column for column in columns if column not in about.decision_columns]
         about.id_column = source.id_column
-    if given.labels:
-        about.labels = {name.strip(): text.strip() for name, text in given.labels.items()}
-    about.none_label = (given.none_label or "").strip() or about.none_label
-    about.exact_labels = about.exact_labels or given.exact_labels
-    about.corpus_ids = sorted({*about.corpus_ids, *_listed(given.corpus_ids)})
+    if labels := options.get("labels"):
+        about.labels = {name.strip(): text.strip() for name, text in labels.items()}
+    about.none_label = (options.get("none_label") or "").strip() or about.none_label
+    about.exact_labels = about.exact_labels or options.get("exact_labels", False)
+    about.corpus_ids = sorted({*about.corpus_ids, *_listed(options.get("corpus_ids", ()))})
 
     names = [*about.labels, *filter(None, [about.none_label])]
     keys = set(names) if about.exact_labels else set(map(label_key, names))

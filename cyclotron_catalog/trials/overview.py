@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Sequence
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict, Unpack
 
 from cyclotron_catalog.domain.collections import Collection
 from cyclotron_catalog.domain.labels import in_order
+from cyclotron_catalog.domain.options import require_declared
 from cyclotron_catalog.errors import InputError, NotFoundError, suggestion
 from cyclotron_catalog.index import collection_queries
 from cyclotron_catalog.index.access import Index
@@ -21,6 +22,25 @@ from cyclotron_catalog.trials.backlog import (
 QUEUE_COLUMNS = ("guess", "score", "decision")
 LABELLED_COLUMNS = ("label", "decided_by", "score")
 DECIDERS = ("person", "worker")
+
+
+class DecisionsOptions(TypedDict, total=False):
+    """Which of a collection's decisions to list."""
+
+    label: str | None
+    decided_by: str | None
+    """`person` or `worker`. With `label` it chooses one group, which comes least sure first."""
+    limit: int | None
+    skip: int
+
+
+class QueueHeadOptions(TypedDict, total=False):
+    """Which story to decide, if not the first in the queue."""
+
+    story: str | None
+    skip: int
+    unreached: bool
+    """Take a story that the worker has yet to reach, as a new collection must to get verdicts."""
 
 
 class LabelTally(TypedDict):
@@ -162,19 +182,13 @@ def queue(index: Index, name: str, *, limit: int | None = None) -> StorySheet:
     return read_collections(index, name, sheet)
 
 
-def decisions(
-    index: Index,
-    name: str,
-    *,
-    label: str | None = None,
-    decided_by: str | None = None,
-    limit: int | None = None,
-    skip: int = 0,
-) -> StorySheet:
-    """Each story with its label and who gave it, in the collection's order.
-
-    `label` and `decided_by` together choose one group of them, which comes least sure first.
-    """
+def decisions(index: Index, name: str, **options: Unpack[DecisionsOptions]) -> StorySheet:
+    """Each story with its label and who gave it, in the collection's order."""
+    require_declared(options, DecisionsOptions)
+    label = options.get("label")
+    decided_by = options.get("decided_by")
+    limit = options.get("limit")
+    skip = options.get("skip", 0)
     _check_page(limit, skip)
     if (label or decided_by) and not (label and decided_by in DECIDERS):
         raise InputError("a group takes both a label and who gave it: person or worker")
@@ -220,14 +234,11 @@ def _sheet(
     return StorySheet(columns, rows)
 
 
-def queue_head(
-    index: Index, name: str, *, story: str | None = None, skip: int = 0, unreached: bool = False
-) -> QueueHead:
-    """The story that is next in the queue, after `skip` of them, or else the `story` named.
-
-    With `unreached`, take it from those that the worker has yet to reach. That is how a new
-    collection gets the verdicts to learn from.
-    """
+def queue_head(index: Index, name: str, **options: Unpack[QueueHeadOptions]) -> QueueHead:
+    """The story that is next in the queue, after `skip` of them, or else the `story` named."""
+    require_declared(options, QueueHeadOptions)
+    story = options.get("story")
+    skip = options.get("skip", 0)
     _check_page(None, skip)
 
     def head(db: sqlite3.Connection) -> QueueHead:
@@ -237,7 +248,7 @@ def queue_head(
         shown: Standing | None
         if story is not None:
             shown = find_story(db, name, story)
-        elif unreached:
+        elif options.get("unreached"):
             shown = collection_queries.unreached(db, name, skip) if skip < left else None
         else:
             waiting = collection_queries.least_sure(db, name, "waiting", None, 1, skip)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
 import msgspec
 
@@ -22,6 +22,7 @@ from cyclotron_catalog.domain.collections import (
     known_label,
 )
 from cyclotron_catalog.domain.labels import in_order
+from cyclotron_catalog.domain.options import require_declared
 from cyclotron_catalog.domain.spreadsheets import unguarded
 from cyclotron_catalog.errors import InputError, RefusedError, suggestion
 from cyclotron_catalog.index import collection_queries
@@ -44,14 +45,14 @@ if TYPE_CHECKING:
     from cyclotron_catalog.index.session import Session
 
 
-class ReviewOptions(NamedTuple):
+class ReviewOptions(TypedDict, total=False):
     """The options of `collection review`."""
 
-    id_column: str | None = None
-    decision_column: str | None = None
+    id_column: str | None
+    decision_column: str | None
     """By default `decision` or the collection's own decision column, whichever is there."""
-    label_provenance: str | None = None
-    content: bytes | None = None
+    label_provenance: str | None
+    content: bytes | None
     """The file's bytes, where it is not on this disk. Its path then only names it."""
 
 
@@ -76,16 +77,17 @@ class _Draft(NamedTuple):
     changed: int = 0
 
 
-def review(index: Index, name: str, file: StrPath, **options: Any) -> Recorded:
+def review(index: Index, name: str, file: StrPath, **options: Unpack[ReviewOptions]) -> Recorded:
     """Record the decisions in a file, and nothing else. An unknown label or id refuses it whole."""
-    given = ReviewOptions(**options)
+    require_declared(options, ReviewOptions)
     path = Path(os.path.expanduser(file))
-    data = read_input(path) if given.content is None else given.content
+    data = options.get("content")
+    if data is None:
+        data = read_input(path)
     about = trial_files.read_collection(Snapshot(index.root), known_collection(index.root, name))
-    source = StoryFile(
-        path, data, about, given.id_column, given.decision_column, only_decisions=True
-    )
-    column = _decision_column(source, about, given.decision_column)
+    named = options.get("decision_column")
+    source = StoryFile(path, data, about, options.get("id_column"), named, only_decisions=True)
+    column = _decision_column(source, about, named)
 
     def draft(db: sqlite3.Connection, about: Collection) -> _Draft:
         def text_of(story: str) -> dict[str, str]:
@@ -113,7 +115,7 @@ def review(index: Index, name: str, file: StrPath, **options: Any) -> Recorded:
                 f"no row of {path.name} has the text of its story in {name}; if the file is of "
                 "another collection, `collection undo` takes its decisions back"
             )
-        heading = header("review", file=path.name, label_provenance=given.label_provenance)
+        heading = header("review", file=path.name, label_provenance=options.get("label_provenance"))
         return _Draft(heading, lines, [line.decision or "" for line in lines], changed)
 
     return _record(index, name, "collection review", draft)

@@ -1,6 +1,6 @@
 """The list of recordings. Its filters, order, page and selection are all in the address."""
 
-from typing import Any
+from typing import Any, cast
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -44,12 +44,11 @@ def index() -> ResponseReturnValue:
     """Show a page of the list."""
     number = min(max(request.args.get("page", 1, type=int), 1), _LAST_PAGE)
     sort = given("sort") or "id"
-    options = ListOptions(
+    options = cast(ListOptions, filters()) | ListOptions(
         columns=[*listing.COLUMNS, "tags", "benchmark_id"],
         sort=[sort],
         limit=PAGE_SIZE,
         offset=(number - 1) * PAGE_SIZE,
-        **filters(),
     )
     error = None
     try:
@@ -62,7 +61,7 @@ def index() -> ResponseReturnValue:
         page=page,
         cells=[dict(zip(listing.HEADINGS, listing.cells(row), strict=True)) for row in page.rows],
         number=number,
-        offset=options.offset,
+        offset=options["offset"],
         sort=sort,
         filters=filter_fields(),
         selected=all_given("id"),

@@ -3,11 +3,13 @@
 import os
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from jinja2 import Environment, PackageLoader
 
+from cyclotron_catalog.analysis.report_options import ReportOptions
 from cyclotron_catalog.catalog import Catalog
+from cyclotron_catalog.domain.options import require_declared
 from cyclotron_catalog.errors import RefusedError, StorageError
 from cyclotron_catalog.store.files import StrPath
 from cyclotron_catalog.web import templating
@@ -22,12 +24,17 @@ _templates = Environment(loader=PackageLoader(_PACKAGE), autoescape=True)
 templating.prepare(_templates)
 
 
-def write_report(catalog: Catalog, *names: str, output: StrPath, **options: Any) -> None:
+def write_report(
+    catalog: Catalog, *names: str, output: StrPath, **options: Unpack[ReportOptions]
+) -> None:
     """Write a report to `output`. A failure leaves an earlier file of that name as it was.
 
     One recording is described, and several are compared, with the options of `Catalog.compare`.
     With `arms=True` the report is a table of arms, and takes the options of `Catalog.replicates`.
     """
+    if "slice" in options:
+        raise RefusedError("a report has no slices, because a story's fields are private")
+    require_declared(options, ReportOptions)
     path = Path(os.path.expanduser(output))
     if path.suffix.lower() not in (".html", ".htm"):
         raise RefusedError(f"{path} must end in .html, so that a slip cannot overwrite data")

@@ -42,8 +42,9 @@ def compare() -> ResponseReturnValue:
         settings = _differing(ids)
         if len(ids) > 1:
             fields = browsing.slice_fields(catalog().index, ids)
-            asked = options | {"slice": given("slice"), "disagreements": DISAGREEMENTS}
-            result = catalog().compare(*ids, **asked)
+            result = catalog().compare(
+                *ids, slice=given("slice"), disagreements=DISAGREEMENTS, **options
+            )
     except CatalogError as caught:
         error = caught
     html = render_template(

@@ -4,10 +4,18 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from cyclotron_catalog.analysis.arms.results import ArmOptions
 from cyclotron_catalog.analysis.comparison import Comparison
-from cyclotron_catalog.analysis.options import CompareOptions, Cycles, cycle_range
+from cyclotron_catalog.analysis.options import (
+    CorpusOptions,
+    Cycles,
+    PairOptions,
+    ScoringOptions,
+    cycle_range,
+)
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.domain.names import Document, is_id
+from cyclotron_catalog.domain.options import option_names
 from cyclotron_catalog.domain.privacy import cleared
 from cyclotron_catalog.errors import InputError, RefusedError
 from cyclotron_catalog.index import browsing
@@ -18,16 +26,10 @@ from cyclotron_catalog.web.articles.recording import about_recording
 
 PRIVATE = "kept private"
 
-_OF_ONE = ("cycles", "corpus", "rescore", "positive_label")
-_OF_SEVERAL = tuple(name for name in CompareOptions._fields if name != "slice")
-_ONLY_OF_ARMS = (
-    *("setup_of", "by", "columns"),
-    *("status", "tags", "model", "featured", "since", "search", "where"),
-)
-_OF_ARMS = (
-    *_ONLY_OF_ARMS,
-    *("benchmark", "metric", "positive_label", "cycles", "baseline", "margin", "vary", "force"),
-)
+_OF_ONE = (*option_names(ScoringOptions), *option_names(CorpusOptions))
+_OF_SEVERAL = option_names(PairOptions)
+_OF_ARMS = option_names(ArmOptions)
+_ONLY_OF_ARMS = set(_OF_ARMS) - set(_OF_SEVERAL)
 _HARMLESS_TO_ONE = ("vary", "force", "disagreements")
 
 
@@ -54,8 +56,6 @@ def _is_given(value: object) -> bool:
 
 
 def _require_only(given: dict[str, Any], allowed: Sequence[str], subject: str) -> None:
-    if "slice" in given:
-        raise RefusedError("a report has no slices, because a story's fields are private")
     for name in given:
         if name not in allowed:
             raise InputError(f"a report on {subject} does not take `{name}=`")

@@ -16,12 +16,13 @@ def chosen_arms(
 ) -> tuple[grouping.Members, list[str]]:
     """The recordings of each arm, and the names of the settings or columns that made the arms."""
     members = {name: _named_set(db, name) for name in _with_baseline(db, sets, options)}
-    setup_of = list(options.setup_of)
-    if setup_of and options.baseline and setup_queries.described(db, options.baseline):
-        setup_of.append(options.baseline)
+    setup_of = list(options.get("setup_of", ()))
+    baseline = options.get("baseline")
+    if setup_of and baseline and setup_queries.described(db, baseline):
+        setup_of.append(baseline)
     of_setups = [run for id in setup_of for run in _runs_of_the_same_setup(db, id)]
     ids = [*(id for own in members.values() for id in own), *of_setups]
-    if filters != ListOptions() or not ids:
+    if filters or not ids:
         passing = matching_ids(db, filters)
         ids = sorted(set(passing).intersection(ids or passing))
     setups = {id: read_setup(db, id) for id in dict.fromkeys(ids)}
@@ -29,11 +30,12 @@ def chosen_arms(
         raise NotFoundError("no recording matches")
 
     runs = list(setups.values())
-    if options.by:
-        names = grouping.grouping_names(db, runs, options.by)
-        return grouping.arms_by(runs, names, options.public), names
+    public = options.get("public", False)
+    if by := options.get("by"):
+        names = grouping.grouping_names(db, runs, by)
+        return grouping.arms_by(runs, names, public), names
     if of_setups or not members:
-        return grouping.arms_by_setup(runs, options.public), []
+        return grouping.arms_by_setup(runs, public), []
     arms = {name: [setups[id] for id in own if id in setups] for name, own in members.items()}
     if emptied := [name for name, own in arms.items() if not own]:
         raise NotFoundError(f"no recording of {emptied[0]} passes the filters")
@@ -45,8 +47,8 @@ def _with_baseline(
     db: sqlite3.Connection, sets: Sequence[str], options: ReplicatesOptions
 ) -> list[str]:
     """Among named sets, the baseline is one more, unless it is a recording that stands for one."""
-    baseline = options.baseline
-    if not sets or not baseline or options.by:
+    baseline = options.get("baseline")
+    if not sets or not baseline or options.get("by"):
         return list(sets)
     if setup_queries.described(db, baseline) and not setup_queries.set_members(db, baseline):
         return list(sets)

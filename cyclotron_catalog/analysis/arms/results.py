@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cyclotron_catalog.analysis import showing
-from cyclotron_catalog.analysis.options import Cycles
+from cyclotron_catalog.analysis.options import ExperimentOptions
 from cyclotron_catalog.domain.gate import Gate
 from cyclotron_catalog.domain.metrics import Metric
 from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate, mirrored
+from cyclotron_catalog.index.listing import FilterOptions
 
 WINDOW_METRICS = {
     "final_window_accuracy": "final-window accuracy",
@@ -21,23 +22,20 @@ RUN_COLUMNS = (*LABEL_METRICS, "ece", "labels", "slipped", "whole_system", "doll
 COLUMNS = ("windows", *RUN_COLUMNS, "sd", "median", "above_baseline")
 
 
-class ReplicatesOptions(NamedTuple):
-    """The options of `replicates`, beside the filters of `list`."""
+class ArmOptions(ExperimentOptions, FilterOptions, total=False):
+    """Which recordings make the arms, and how the arms are tested."""
 
-    setup_of: Sequence[str] = ()
+    setup_of: Sequence[str]
     """Recordings, each of which stands for all the runs of its setup."""
-    by: Sequence[str] = ()
+    by: Sequence[str]
     """The settings, or columns of `recording_summary`, whose values make the arms."""
-    metric: str | None = None
-    positive_label: str | None = None
-    cycles: Cycles | str | None = None
-    baseline: str | None = None
-    margin: float | None = None
-    """In points."""
-    columns: Sequence[str] = ()
-    vary: Sequence[str] = ()
-    force: bool = False
-    public: bool = False
+    columns: Sequence[str]
+
+
+class ReplicatesOptions(ArmOptions, total=False):
+    """The options of `replicates`."""
+
+    public: bool
     """Name no arm after a private value, so that the result may be shared."""
 
 

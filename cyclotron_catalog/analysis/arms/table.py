@@ -3,7 +3,7 @@
 import shlex
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Unpack, cast
 
 from cyclotron_catalog.analysis import examination
 from cyclotron_catalog.analysis.arms import grouping
@@ -28,23 +28,23 @@ from cyclotron_catalog.analysis.pairing import Pairing
 from cyclotron_catalog.analysis.subject import Subject
 from cyclotron_catalog.domain.gate import Gate
 from cyclotron_catalog.domain.metrics import Metric
+from cyclotron_catalog.domain.options import really_given, require_declared
 from cyclotron_catalog.errors import InputError, NotFoundError, RefusedError, bullets, suggestion
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.asking import listing_scope
-from cyclotron_catalog.index.listing import ListOptions, terms
-
-_FILTERS = ("status", "tags", "model", "benchmark", "featured", "since", "search", "where")
+from cyclotron_catalog.index.listing import FilterOptions, ListOptions, terms
 
 
-def replicates(index: Index, *sets: str, **given: Any) -> Replicates:
-    """Make the table of arms. `given` holds `ReplicatesOptions`, and the filters of `list`."""
-    filters = ListOptions(**{name: given.pop(name) for name in _FILTERS if name in given})
-    options = _checked(ReplicatesOptions(**given))
-    index.documents_of(*options.setup_of)
+def replicates(index: Index, *sets: str, **given: Unpack[ReplicatesOptions]) -> Replicates:
+    """Make the table of arms."""
+    require_declared(given, ReplicatesOptions)
+    filters = cast(ListOptions, really_given(given, FilterOptions))
+    options = _checked(given)
+    index.documents_of(*options.get("setup_of", ()))
     members, by = index.survey(
         listing_scope(index, filters), lambda db: chosen_arms(db, sets, options, filters)
     )
-    baseline = _baseline(members, options.baseline)
+    baseline = _baseline(members, options.get("baseline"))
     members = grouping.counted_once(members, index.warn)
     scope = index.recordings(*(run.id for runs in members.values() for run in runs))
     table = index.read(scope, lambda db: _table(db, members, by, baseline, options, index.warn))
@@ -53,15 +53,17 @@ def replicates(index: Index, *sets: str, **given: Any) -> Replicates:
 
 def _checked(options: ReplicatesOptions) -> ReplicatesOptions:
     """The options, each in one spelling. Those that no recording could satisfy are refused."""
-    check_margin(options.margin, options.baseline)
-    columns = [examination.known_name(typed, COLUMNS, "column") for typed in terms(options.columns)]
-    return options._replace(
-        metric=options.metric and _metric_name(options.metric),
-        setup_of=terms(options.setup_of),
-        by=terms(options.by),
-        vary=terms(options.vary),
-        columns=list(dict.fromkeys(columns)),
-    )
+    check_margin(options.get("margin"), options.get("baseline"))
+    named = terms(options.get("columns", ()))
+    columns = [examination.known_name(typed, COLUMNS, "column") for typed in named]
+    metric = options.get("metric")
+    return options | {
+        "metric": metric and _metric_name(metric),
+        "setup_of": terms(options.get("setup_of", ())),
+        "by": terms(options.get("by", ())),
+        "vary": terms(options.get("vary", ())),
+        "columns": list(dict.fromkeys(columns)),
+    }
 
 
 def _metric_name(typed: str) -> str:
@@ -92,9 +94,10 @@ def _table(
     warn: Callable[[str], None],
 ) -> Replicates:
     imported = any(setup.imported for own in members.values() for setup in own)
-    metric_name = options.metric or ("accuracy" if imported or options.cycles else ARM_METRICS[0])
+    cycles = options.get("cycles")
+    metric_name = options.get("metric") or ("accuracy" if imported or cycles else ARM_METRICS[0])
     runs = {
-        name: [ScoredRun(db, setup, options.cycles, metric_name, warn) for setup in own]
+        name: [ScoredRun(db, setup, cycles, metric_name, warn) for setup in own]
         for name, own in members.items()
     }
     subjects = [run.scored for own in runs.values() for run in own]
@@ -106,13 +109,15 @@ def _table(
         pairing = pairing or Pairing(subjects)
 
     metric = _metric(metric_name, subjects, options)
-    arms = {name: summed_up(name, own, metric, options.columns) for name, own in runs.items()}
+    columns = options.get("columns", ())
+    arms = {name: summed_up(name, own, metric, columns) for name, own in runs.items()}
     ranked = sorted(arms.values(), key=rank_key)
     reference = arms[baseline] if baseline else ranked[0]
     contrasts = []
+    points = options.get("margin")
     if pairing and len(arms) > 1:
-        margin = None if options.margin is None else options.margin / 100
-        tests = ArmTests(runs, pairing, metric, margin, by_default=options.metric is None)
+        margin = None if points is None else points / 100
+        tests = ArmTests(runs, pairing, metric, margin, by_default=options.get("metric") is None)
         others = [arm for arm in ranked if arm is not reference]
         contrasts = tests.against(reference, others, picked=baseline is None)
 
@@ -121,15 +126,15 @@ def _table(
         headline="",
         winner=_winner(contrasts),
         gate=_strictest([test.gate for test in contrasts]),
-        margin=options.margin,
+        margin=points,
         metric=metric_name,
         positive_label=metric.positive_label,
-        cycles=_cycles([run for own in runs.values() for run in own]) if options.cycles else None,
+        cycles=_cycles([run for own in runs.values() for run in own]) if cycles else None,
         sets=[arm._replace(contrast=by_arm.get(name)) for name, arm in arms.items()],
         baseline=baseline,
         reference=reference.name,
         contrast=_of_two(contrasts, next(iter(arms)), baseline),
-        columns=list(options.columns),
+        columns=list(columns),
         differences=list(examined.differences),
         confounds=examined.confounds,
         forced=examined.forced,
@@ -149,18 +154,18 @@ def _guard(
     """Refuse an arm that mixes setups, and arms of different benchmarks."""
     setups = [setup for own in members.values() for setup in own]
     mixed = grouping.mixed_settings(members)
-    mixtures = list(_mixtures(mixed, examination.varied_settings(setups, options.vary)))
-    if mixtures and not options.force:
+    mixtures = list(_mixtures(mixed, examination.varied_settings(setups, options.get("vary", ()))))
+    if mixtures and not options.get("force"):
         advice = "Split them with `by=NAME`, or declare what may vary."
         raise RefusedError(f"{bullets('an arm must be one setup', mixtures)}\n{advice}")
     if mixtures:
         warn(bullets("FORCED, though an arm should be one setup", mixtures))
     settings = examination.setting_names(setups)
-    vary = [*options.vary, *(name for name in by if name in settings)]
+    vary = [*options.get("vary", ()), *(name for name in by if name in settings)]
     examined = examination.examine(
         setups,
         vary,
-        options.force,
+        options.get("force", False),
         warn,
         same_stories=same_stories,
         mixed={name for differences in mixed.values() for name in differences},
@@ -179,8 +184,9 @@ def _mixtures(mixed: dict[str, examination.Differences], varied: set[str]) -> It
 
 def _metric(name: str, subjects: Sequence[Subject], options: ReplicatesOptions) -> Metric:
     """The metric of the stories that `name` picks, with the label that any column is of."""
-    of_a_label = next((asked for asked in (name, *options.columns) if asked in LABEL_METRICS), None)
-    label = chosen_metric(subjects, of_a_label, options.positive_label).positive_label
+    columns = options.get("columns", ())
+    of_a_label = next((asked for asked in (name, *columns) if asked in LABEL_METRICS), None)
+    label = chosen_metric(subjects, of_a_label, options.get("positive_label")).positive_label
     return Metric("recall" if name == "recall" else "accuracy", label)
 
 

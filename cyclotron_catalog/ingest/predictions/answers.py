@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from cyclotron_catalog.domain.labels import doubtful, label_key
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.labels import MISSING_MARKS, DoubtfulLabelsError, joined, spellings
 from cyclotron_catalog.ingest.predictions.contents import MOST_SPELLINGS, ColumnContents
 from cyclotron_catalog.ingest.predictions.headings import words
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import is_list
-from cyclotron_catalog.ingest.predictions.options import ReadingOptions, UnclearTableError, listed
+from cyclotron_catalog.ingest.predictions.options import UnclearTableError, listed
 from cyclotron_catalog.ingest.predictions.strays import check_strays
 from cyclotron_catalog.ingest.tabular import Sheet
 
@@ -33,11 +34,11 @@ def read_labels(
 ) -> Labelling:
     """Read the gold column, and the predictions if the table has any."""
     sheet = contents.sheet
-    if not options.exact_labels:
+    if not options.get("exact_labels"):
         _require_no_lists(contents, gold, answer, options)
     gold_counts = _counted(contents, gold)
     marks = MISSING_MARKS.intersection(gold_counts) | _unlabelled(contents, gold, answer)
-    if marks and not options.keep_na:
+    if marks and not options.get("keep_na"):
         _require_marks_explained(sheet, gold, marks, options)
         gold_counts = Counter({cell: n for cell, n in gold_counts.items() if cell not in marks})
     answer_counts = _counted(contents, answer) if answer else Counter[str]()
@@ -83,7 +84,7 @@ def _require_no_lists(
                 raise UnclearTableError(problem, {"exact_labels": True})
             raise InputError(f"{problem}; write the labels without their brackets")
         names = [f"{cell}={item}" for cell, item in zip(lists, items, strict=True)]
-        renamed = {item.rpartition("=")[0] for item in listed(options.relabel)}
+        renamed = {item.rpartition("=")[0] for item in listed(options.get("relabel"))}
         if not renamed.issuperset(lists):
             raise UnclearTableError(problem, {"relabel": names})
 
@@ -122,7 +123,7 @@ def _too_many(sheet: Sheet) -> InputError:
 def _require_marks_explained(
     sheet: Sheet, gold: str, marks: Iterable[str], options: ReadingOptions
 ) -> None:
-    if not options.blank_na:
+    if not options.get("blank_na"):
         place = sheet.place(sheet.first_line(gold, marks))
         raise UnclearTableError(
             f"{place}: the gold label {' or '.join(map(repr, sorted(marks)))} may mean a missing "
@@ -135,15 +136,16 @@ def _relabelling(
     answers: list[str], golds: Counter[str], options: ReadingOptions
 ) -> dict[str, str]:
     """The gold column's name for each prediction that has another."""
-    if not options.relabel:
-        return {} if options.exact_labels else _decoded(answers, golds)
+    exact = options.get("exact_labels", False)
+    if not options.get("relabel"):
+        return {} if exact else _decoded(answers, golds)
     names: dict[str, str] = {}
-    for item in listed(options.relabel):
+    for item in listed(options.get("relabel")):
         old, equals, new = (part.strip() for part in item.rpartition("="))
         if not (old and equals and new):
             raise InputError(f"`relabel=` takes PREDICTED=GOLD, not {item!r}")
         found = [cell for cell in answers if label_key(cell) == label_key(old)]
-        names |= dict.fromkeys([old] if old in found and options.exact_labels else found, new)
+        names |= dict.fromkeys([old] if old in found and exact else found, new)
     return names
 
 
@@ -171,7 +173,7 @@ def _spelled(
 ) -> dict[str, str]:
     """The label that each spelling stands for."""
     try:
-        label_of = spellings(golds, answers, options.exact_labels)
+        label_of = spellings(golds, answers, options.get("exact_labels", False))
     except DoubtfulLabelsError as error:
         raise UnclearTableError(f"in {sheet.name}, {error}", {"exact_labels": True}) from None
     if len(set(label_of.values())) > MAX_LABELS:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cyclotron_catalog.domain.labels import id_key
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings
 from cyclotron_catalog.ingest.predictions.ids import id_column, is_unique
-from cyclotron_catalog.ingest.predictions.options import ReadingOptions, UnclearTableError
+from cyclotron_catalog.ingest.predictions.options import UnclearTableError
 from cyclotron_catalog.ingest.tabular import Sheet, key, require_columns
 
 
@@ -67,7 +68,7 @@ def _submitted(columns: list[str], gold: str) -> str | None:
 def _shared_ids(
     sheet: Sheet, golds: Sheet, options: ReadingOptions
 ) -> tuple[str | None, str | None]:
-    if options.number_rows:
+    if options.get("number_rows"):
         return None, None
     ours = id_column(sheet, options)
     its = ours if ours in golds.headings else id_column(golds, ReadingOptions())
@@ -84,9 +85,9 @@ def _shared_ids(
 
 
 def _gold_column(golds: Sheet, ids: str | None, options: ReadingOptions) -> str:
-    if options.gold_column:
-        require_columns(golds, [options.gold_column])
-        return key(options.gold_column)
+    if named := options.get("gold_column"):
+        require_columns(golds, [named])
+        return key(named)
     free = [column for column in golds.columns() if column != ids]
     # Kaggle's solutions say in `Usage` which leaderboard a row is for.
     free = [column for column in free if column != "usage"]
@@ -136,15 +137,16 @@ def _unanswered(
 
     A model may have skipped the hard ones, or they may be the stories that it was trained on.
     """
-    if options.unanswered not in (None, "wrong", "skip"):
-        raise InputError(f"`unanswered=` is wrong or skip, not {options.unanswered!r}")
+    unanswered = options.get("unanswered")
+    if unanswered not in (None, "wrong", "skip"):
+        raise InputError(f"`unanswered=` is wrong or skip, not {unanswered!r}")
     answered = set(rows)
     left = [row for row, cell in enumerate(golds.cells(gold)) if cell and row not in answered]
-    if left and options.unanswered is None:
+    if left and unanswered is None:
         raise UnclearTableError(
             f"there is no prediction for {len(left):,} of the {len(golds.lines):,} rows of "
             f"{golds.name}; `unanswered=wrong` counts them as wrong, and `unanswered=skip` leaves "
             "them out",
             {"unanswered": "wrong" if len(left) < len(rows) else "skip"},
         )
-    return left if options.unanswered == "wrong" else []
+    return left if unanswered == "wrong" else []

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings
-from cyclotron_catalog.ingest.predictions.options import Advice, ReadingOptions, UnclearTableError
+from cyclotron_catalog.ingest.predictions.options import Advice, UnclearTableError
 from cyclotron_catalog.ingest.tabular import Sheet, key
 
 MAX_MODELS = 100
@@ -17,11 +18,11 @@ def id_column(
     sheet: Sheet, options: ReadingOptions, gold: str | None = None, taken: Collection[str] = ()
 ) -> str | None:
     """The column of ids, which is none of those `taken`. None where the rows are numbered."""
-    if options.number_rows:
+    if options.get("number_rows"):
         return None
     free = [column for column in sheet.columns() if column not in taken]
-    if options.id_column:
-        column = key(options.id_column)
+    if named := options.get("id_column"):
+        column = key(named)
         if fault := sheet.id_fault(column):
             _require_one_model(sheet, column, gold, free, options)
             raise fault
@@ -139,9 +140,9 @@ def _stacked(
 ) -> UnclearTableError:
     heading = sheet.headings[column]
     problem = f"in {sheet.name}, {sign} for each {heading}"
-    if options.split_by:
+    if split_by := options.get("split_by"):
         return UnclearTableError(
-            f"{problem}, within one {options.split_by}; split by a column that names both, or "
+            f"{problem}, within one {split_by}; split by a column that names both, or "
             f"score every {heading} together",
             {"number_rows": True},
         )

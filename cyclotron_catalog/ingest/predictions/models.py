@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import filterfalse
 from typing import NamedTuple
 
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.fields import can_slice
 from cyclotron_catalog.ingest.predictions import headings, ids
@@ -13,7 +14,7 @@ from cyclotron_catalog.ingest.predictions.contents import ColumnContents
 from cyclotron_catalog.ingest.predictions.gold_file import join_gold
 from cyclotron_catalog.ingest.predictions.headings import Words
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
-from cyclotron_catalog.ingest.predictions.options import ReadingOptions, listed
+from cyclotron_catalog.ingest.predictions.options import columns_without_labels, listed
 from cyclotron_catalog.ingest.predictions.probabilities.chances import Chances
 from cyclotron_catalog.ingest.predictions.probabilities.deciding import decided
 from cyclotron_catalog.ingest.predictions.probabilities.finding import named_columns, read_chances
@@ -55,27 +56,27 @@ class SheetReader:
         self.options = options
         self.warn = warn
         self.named = named_columns(sheet, options)
-        taken = {*map(key, options.columns_without_labels()), *self.named}
+        taken = {*map(key, columns_without_labels(options)), *self.named}
         gold = None
         described: list[str] = []
         self.submitted = None
         if golds is not None:
             joined = join_gold(sheet, golds, taken, options, warn)
             gold, self.ids, self.submitted, described = joined
-        elif options.gold_column:
-            require_columns(sheet, [options.gold_column])
-            gold = key(options.gold_column)
+        elif named := options.get("gold_column"):
+            require_columns(sheet, [named])
+            gold = key(named)
         self.gold_was_named = gold is not None
-        require_columns(sheet, listed(options.keep_columns))
+        require_columns(sheet, listed(options.get("keep_columns")))
 
         self.contents = ColumnContents(sheet, taken.union(described))
         self.chooser = ColumnChooser(self.contents)
-        names = listed(options.label_column)
+        names = listed(options.get("label_column"))
         self.gold, self.answers = self.chooser.choose(gold, names, self.submitted)
         taken.update([self.gold, *self.answers])
         if golds is None:
             self.ids = ids.id_column(sheet, options, self.gold, taken)
-        title = key(options.title_column or "title")
+        title = key(options.get("title_column") or "title")
         self.title = title if title in sheet.headings else None
         self.free = [c for c in sheet.columns() if c not in taken and c not in (self.ids, title)]
 
@@ -91,7 +92,7 @@ class SheetReader:
         models = []
         for name, (labelling, chances, origin) in zip(names, read, strict=True):
             stories = TableStories(self.sheet, columns, labelling, chances)
-            positive = labelling.positive(self.options.positive_label, stories.labels)
+            positive = labelling.positive(self.options.get("positive_label"), stories.labels)
             positive = positive or labelling.find("publish") or labelling.usual_positive()
             models.append(ReadModel(name, stories, positive, self._read_as(origin, chances)))
         return models
@@ -108,12 +109,12 @@ class SheetReader:
         model = ModelSheet(self.sheet, words_of, labelling, self.options, self.warn)
         scores = [c for c in words_of if self._may_predict(c) and self._holds_scores(c)]
         chances = read_chances(model, named, scores)
-        if answer and self.options.threshold is None:
+        if answer and self.options.get("threshold") is None:
             return _Predicted(labelling, chances, self.sheet.headings[answer])
         if not answer and (error := self._missing_column(labelling, chances)):
             raise error
         labelling, origin = decided(self.sheet, labelling, chances, self.options)
-        if self.options.no_probabilities:
+        if self.options.get("no_probabilities"):
             chances = chances._replace(are_scores=True, confidence=None)
         return _Predicted(labelling, chances, origin)
 
@@ -126,7 +127,7 @@ class SheetReader:
         return column == self.submitted or headings.answer_rank(self.sheet.headings[column]) > 0
 
     def _holds_scores(self, column: str) -> bool:
-        has_threshold = self.options.threshold is not None
+        has_threshold = self.options.get("threshold") is not None
         return self.contents.holds_scores(column, self.gold, whole_numbers=has_threshold)
 
     def _labelling(self, answer: str | None) -> Labelling:
@@ -148,7 +149,7 @@ class SheetReader:
         if not chances.by_label or (cannot_choose and self.contents.look_alikes(self.gold)):
             return self.chooser.one_is_missing(self.gold, may_be_answers=is_bare)
         first, *others = chances.by_label.values()
-        if is_bare and not others and self.options.threshold is None:
+        if is_bare and not others and self.options.get("threshold") is None:
             has_rival = bool(self.contents.look_alikes(self.gold))
             if explains(first, labelling.golds, perfectly_too=has_rival):
                 return self.chooser.one_is_missing(self.gold, may_be_answers=True)
@@ -184,17 +185,18 @@ class SheetReader:
         """The columns that can slice, and those that were asked for."""
         sheet = self.sheet
         found = [c for c in columns if can_slice(sheet.headings[c], sheet.cells(c), golds)]
-        return list(dict.fromkeys([*found, *map(key, listed(self.options.keep_columns))]))
+        kept = map(key, listed(self.options.get("keep_columns")))
+        return list(dict.fromkeys([*found, *kept]))
 
     def _name_unused(self, columns: list[str]) -> None:
-        kept = set(map(key, listed(self.options.keep_columns)))
+        kept = set(map(key, listed(self.options.get("keep_columns"))))
         found = []
         for column in columns:
             heading = self.sheet.headings[column]
             is_filled = any(self.sheet.cells(column))
             if is_filled and column not in kept and headings.says_numbers(headings.words(heading)):
                 found.append(heading)
-        if found and not self.options.no_probabilities:
+        if found and not self.options.get("no_probabilities"):
             self.warn(
                 f"not read as probabilities: {', '.join(found):.200}. "
                 "`probability_columns=COLUMN=LABEL` reads one label's, and `confidence_column=` "

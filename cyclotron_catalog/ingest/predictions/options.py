@@ -1,60 +1,29 @@
-"""How to read a table of predictions, and the refusal that says which options would read it."""
+"""The options of `import`, and the refusal that says which of them would read a table."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, cast
 
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.errors import InputError
 
 Advice = dict[str, Any]
 """Values for some of the `ReadingOptions`, by name."""
 
 
-class ReadingOptions(NamedTuple):
-    """What a table's columns hold. Whatever is not given is found from the table."""
+class ImportOptions(ReadingOptions, total=False):
+    """How to read a table, and what its recording says of itself besides."""
 
-    id_column: str | None = None
-    number_rows: bool = False
-    gold_column: str | None = None
-    gold_file: object = None
-    """A path, a data frame or rows."""
-    unanswered: str | None = None
-    """What a row of the gold file with no prediction is: `wrong`, or one to `skip`."""
-    label_column: str | Sequence[str] | None = None
-    """Each is a heading or a pattern, and each column gives a model."""
-    split_by: str | None = None
-    title_column: str | None = None
-    keep_columns: str | Sequence[str] = ()
-    confidence_column: str | None = None
-    probability_columns: str | Sequence[str] | Mapping[str, str] = ()
-    """Each is `COLUMN=LABEL`, or `COLUMN` alone."""
-    no_probabilities: bool = False
-    threshold: float | None = None
-    relabel: str | Sequence[str] | Mapping[str, str] = ()
-    """Each is `PREDICTED=GOLD`."""
-    exact_labels: bool = False
-    keep_na: bool = False
-    blank_na: bool = False
-    positive_label: str | None = None
-
-    def columns_without_labels(self) -> list[str]:
-        """The columns that are named for some other part."""
-        names = [self.id_column, self.split_by, self.title_column, self.confidence_column]
-        return [name for name in names if name]
-
-
-class DescribingOptions(NamedTuple):
-    """What the recording says of itself, beyond what its table holds."""
-
-    id: str | None = None
-    title: str | None = None
-    summary: str = ""
-    notices: Sequence[str] = ()
-    tags: Sequence[str] = ()
-    model: str | None = None
-    window_size: int | None = None
-    label_provenance: str | None = None
-    cost: float | None = None
-    replicate_of: str | None = None
+    id: str | None
+    title: str | None
+    summary: str
+    notices: Sequence[str]
+    tags: Sequence[str]
+    model: str | None
+    window_size: int | None
+    label_provenance: str | None
+    cost: float | None
+    replicate_of: str | None
+    replace: bool
 
 
 class UnclearTableError(InputError):
@@ -87,6 +56,22 @@ def joined_advice(earlier: Advice, later: Advice) -> Advice:
         else:
             advice.setdefault(name, value)
     return advice
+
+
+def with_advice(options: ReadingOptions, advice: Advice) -> ReadingOptions:
+    """The options, with the values of `advice` in place of their own."""
+    return options | cast(ReadingOptions, advice)
+
+
+def columns_without_labels(options: ReadingOptions) -> list[str]:
+    """The columns that are named for some other part."""
+    names = [
+        options.get("id_column"),
+        options.get("split_by"),
+        options.get("title_column"),
+        options.get("confidence_column"),
+    ]
+    return [name for name in names if name]
 
 
 def listed(value: str | Sequence[str] | Mapping[str, str] | None) -> list[str]:

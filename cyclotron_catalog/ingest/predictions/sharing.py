@@ -3,11 +3,12 @@
 An option that concerns none of the tables goes to them all, so that a mistyped name is refused.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from cyclotron_catalog.ingest.predictions.options import ReadingOptions, listed
+from cyclotron_catalog.domain.reading_options import ReadingOptions
+from cyclotron_catalog.ingest.predictions.options import Advice, listed, with_advice
 from cyclotron_catalog.ingest.tabular import Sheet, key
 
 _ONE_COLUMN = ["id_column", "gold_column", "split_by", "title_column", "confidence_column"]
@@ -27,10 +28,9 @@ def options_for_each(
         return [options]
     each = [_with_own_columns(sheet, sheets, options) for sheet in sheets]
     for name in _CHANGING_PREDICTIONS:
-        unset = ReadingOptions._field_defaults[name]
-        if getattr(options, name) == unset:
+        if options.get(name) in (None, (), [], {}):
             continue
-        without = [own._replace(**{name: unset}) for own in each]
+        without = [with_advice(own, {name: None}) for own in each]
         are_read = list(map(reads, sheets, without))
         for place, is_read in enumerate(are_read):
             if is_read and not all(are_read):
@@ -42,15 +42,16 @@ def _with_own_columns(sheet: Sheet, sheets: list[Sheet], options: ReadingOptions
     def is_own(item: str) -> bool:
         return _has(sheet, item) or not any(_has(other, item) for other in sheets)
 
-    own: dict[str, Any] = {}
+    given: Mapping[str, Any] = options
+    own: Advice = {}
     for name in _SEVERAL_COLUMNS:
-        own[name] = [item for item in listed(getattr(options, name)) if is_own(item)]
+        own[name] = [item for item in listed(given.get(name)) if is_own(item)]
     for name in _ONE_COLUMN:
-        column = getattr(options, name)
-        is_the_gold_files = name == "gold_column" and options.gold_file is not None
+        column = given.get(name)
+        is_the_gold_files = name == "gold_column" and options.get("gold_file") is not None
         if column and not is_the_gold_files and not is_own(column):
             own[name] = None
-    return options._replace(**own)
+    return with_advice(options, own)
 
 
 def _has(sheet: Sheet, item: str) -> bool:

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 
 from cyclotron_catalog.domain.labels import in_order
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
-from cyclotron_catalog.ingest.predictions.options import ReadingOptions, UnclearTableError
+from cyclotron_catalog.ingest.predictions.options import UnclearTableError
 from cyclotron_catalog.ingest.tabular import Sheet
 
 _Pairs = Counter[tuple[str | None, str | None]]
@@ -26,7 +27,7 @@ def check_strays(
     strays = in_order(labelling.predicted - labelling.actual)
     if not (labelling.actual and strays):
         return
-    if not (options.exact_labels or (options.relabel and labelling.aliases)):
+    if not (options.get("exact_labels") or (options.get("relabel") and labelling.aliases)):
         pairs = _Pairs(zip(answers, labelling.golds, strict=True))
         names = (
             _renumbered(labelling, pairs)

@@ -5,16 +5,18 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.errors import InputError, bullets
 from cyclotron_catalog.ingest.predictions import headings, ids
 from cyclotron_catalog.ingest.predictions.models import ReadModel, SheetReader
 from cyclotron_catalog.ingest.predictions.options import (
     Advice,
     MissingColumnError,
-    ReadingOptions,
     UnclearTableError,
+    columns_without_labels,
     joined_advice,
     listed,
+    with_advice,
 )
 from cyclotron_catalog.ingest.predictions.sharing import options_for_each
 from cyclotron_catalog.ingest.records import read_rows
@@ -36,8 +38,9 @@ def read_tables(
     """
     sheets = [_load(table, "the table", options) for table in tables]
     golds = None
-    if options.gold_file is not None:
-        golds = _load(options.gold_file, "the gold table", options)
+    gold_file = options.get("gold_file")
+    if gold_file is not None:
+        golds = _load(gold_file, "the gold table", options)
 
     def reads(sheet: Sheet, own: ReadingOptions) -> bool:
         try:
@@ -51,7 +54,7 @@ def read_tables(
     while True:
         warnings: list[str] = []
         try:
-            each = options_for_each(sheets, options._replace(**advice), reads)
+            each = options_for_each(sheets, with_advice(options, advice), reads)
             models = [
                 _models(sheet.copy(), golds, own, warnings.append)
                 for sheet, own in zip(sheets, each, strict=True)
@@ -96,11 +99,11 @@ def _load(table: Any, name: str, options: ReadingOptions) -> Sheet:
     if not is_path(table):
         return read_rows(name, table)
     names = [
-        *options.columns_without_labels(),
-        *listed(options.gold_column),
-        *listed(options.label_column),
-        *listed(options.keep_columns),
-        *(item.partition("=")[0] for item in listed(options.probability_columns)),
+        *columns_without_labels(options),
+        *listed(options.get("gold_column")),
+        *listed(options.get("label_column")),
+        *listed(options.get("keep_columns")),
+        *(item.partition("=")[0] for item in listed(options.get("probability_columns"))),
     ]
     named = set(map(key, names))
 
@@ -140,14 +143,15 @@ def _unpack_pipelines(sheet: Sheet) -> None:
 def _models(
     sheet: Sheet, golds: Sheet | None, options: ReadingOptions, warn: Callable[[str], None]
 ) -> list[ReadModel]:
-    named = options.columns_without_labels()
+    named = columns_without_labels(options)
     require_columns(sheet, named)
-    if options.split_by and list(map(key, named)).count(key(options.split_by)) > 1:
-        raise InputError(f"{options.split_by!r} names the models, and so can have no other part")
-    if not options.split_by:
+    split_by = options.get("split_by")
+    if split_by and list(map(key, named)).count(key(split_by)) > 1:
+        raise InputError(f"{split_by!r} names the models, and so can have no other part")
+    if not split_by:
         return SheetReader(sheet, golds, options, warn).models()
     models = []
-    for value, part in ids.split(sheet, key(options.split_by)).items():
+    for value, part in ids.split(sheet, key(split_by)).items():
         for model in SheetReader(part, golds, options, warn).models():
             name = f"{value} {model.name}" if model.name else value
             models.append(model._replace(name=name))

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 from cyclotron_catalog.domain.encoding import parse_object
 from cyclotron_catalog.domain.names import RECORDING, Document, valid_id
+from cyclotron_catalog.domain.options import require_declared
 from cyclotron_catalog.domain.recording import Recording, Source, view
 from cyclotron_catalog.errors import InputError, NotFoundError, RefusedError
 from cyclotron_catalog.index.access import Index
@@ -35,28 +36,29 @@ class Sweep(NamedTuple):
     """The runs that could not be added, by path, each with the reason."""
 
 
-def add(index: Index, run_dir: StrPath, **options: Any) -> Document:
+def add(index: Index, run_dir: StrPath, **options: Unpack[AddOptions]) -> Document:
     """Record one run as a draft, and return its recording.json."""
-    asked = AddOptions(**options)
-    runs = _find_runs([run_dir], asked)
+    require_declared(options, AddOptions)
+    runs = _find_runs([run_dir], options)
     if len(runs) > 1:
         raise InputError(f"{run_dir} holds {len(runs)} runs; `add_runs` records them all")
-    adder = _RunAdder(index, asked, skips_held=False)
+    adder = _RunAdder(index, options, skips_held=False)
     adder.add(runs[0], index.warn)
     return adder.sweep.added[0]
 
 
-def add_runs(index: Index, *paths: StrPath, **options: Any) -> Sweep:
+def add_runs(index: Index, *paths: StrPath, **options: Unpack[AddOptions]) -> Sweep:
     """Record each run that is new to the catalog. One that is refused does not stop the rest.
 
     Each is stored as soon as it is read, so an interrupted sweep goes on where it stopped. What
     would stop every run, such as a missing corpus or a full disk, is raised.
     """
-    asked = AddOptions(**options)
-    runs = _find_runs(paths, asked)
-    if asked.id is not None and len(runs) > 1:
+    require_declared(options, AddOptions)
+    runs = _find_runs(paths, options)
+    is_named = options.get("id") is not None
+    if is_named and len(runs) > 1:
         raise InputError(f"`id=` names one recording, but there are {len(runs)} runs; leave it out")
-    adder = _RunAdder(index, asked, skips_held=asked.id is None and not asked.replace)
+    adder = _RunAdder(index, options, skips_held=not is_named and not options.get("replace"))
     warned: defaultdict[str, list[str]] = defaultdict(list)
     try:
         for done, run in enumerate(runs):
@@ -78,7 +80,7 @@ def add_runs(index: Index, *paths: StrPath, **options: Any) -> Sweep:
 
 def _find_runs(paths: Sequence[StrPath], options: AddOptions) -> list[RunPath]:
     """Each run once. A shell's `*` also matches cards and the corpus, which are passed over."""
-    named_files = [options.corpus, options.corpus_manifest, options.prices]
+    named_files = [options["corpus"], options["corpus_manifest"], options.get("prices")]
     not_runs = {absolute(file) for file in named_files if file}
     runs = []
     for path in map(absolute, paths):
@@ -103,14 +105,15 @@ class _RunAdder:
     """Adds runs under one set of options. With `skips_held`, a run that is held is no error."""
 
     def __init__(self, index: Index, options: AddOptions, *, skips_held: bool) -> None:
-        if options.id is not None:
-            valid_id(options.id)
-            if not options.replace:
-                require_free(index, options.id)
+        id = options.get("id")
+        if id is not None:
+            valid_id(id)
+            if not options.get("replace"):
+                require_free(index, id)
         self.sweep = Sweep([], {}, {})
         self._index = index
         self._inputs = SharedInputs(options)
-        self._replace = options.replace
+        self._replace = options.get("replace", False)
         self._skips_held = skips_held
         self._taken: dict[str, RunPath] = {}
 

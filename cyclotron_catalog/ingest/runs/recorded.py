@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cyclotron_catalog.domain import privacy
 from cyclotron_catalog.domain.benchmark import benchmark, run_inputs
-from cyclotron_catalog.domain.names import Document, valid_id
+from cyclotron_catalog.domain.names import DEFAULT_WINDOW, Document, valid_id
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.draft import draft_files, review, slug
 from cyclotron_catalog.ingest.runs import directory
@@ -27,17 +27,19 @@ class SharedInputs:
     """The options, and the files that they name, read and checked once for all the runs."""
 
     def __init__(self, options: AddOptions) -> None:
-        if options.window_size < 1:
-            raise InputError(f"`window_size=` must be at least 1, not {options.window_size}")
-        if options.cycles is not None and options.cycles % options.window_size:
+        self.window_size = options.get("window_size", DEFAULT_WINDOW)
+        if self.window_size < 1:
+            raise InputError(f"`window_size=` must be at least 1, not {self.window_size}")
+        cycles = options.get("cycles")
+        if cycles is not None and cycles % self.window_size:
             raise InputError(
-                f"`cycles={options.cycles}` is not a multiple of the window size, "
-                f"{options.window_size}"
+                f"`cycles={cycles}` is not a multiple of the window size, {self.window_size}"
             )
         self.options = options
-        self.prices = read_prices(Path(absolute(options.prices))) if options.prices else {}
-        self.manifest = read_document(Path(absolute(options.corpus_manifest)), Manifest)
-        self.corpus = CorpusFile(Path(absolute(options.corpus)), options.keep_columns)
+        prices = options.get("prices")
+        self.prices = read_prices(Path(absolute(prices))) if prices else {}
+        self.manifest = read_document(Path(absolute(options["corpus_manifest"])), Manifest)
+        self.corpus = CorpusFile(Path(absolute(options["corpus"])), options.get("keep_columns", ()))
         self.corpus.require_hash(self.manifest.file_sha256, "the manifest")
         stories = len(self.corpus.stories)
         if self.manifest.actual_count not in (None, stories):
@@ -47,7 +49,7 @@ class SharedInputs:
             )
         # Asking now refuses a mistyped column or price once, and not for each run.
         _ = self.corpus.fields
-        for stated in (options.decision_model_price, options.optimizer_price):
+        for stated in (options.get("decision_model_price"), options.get("optimizer_price")):
             tariff(self.prices, stated, None)
 
 
@@ -62,13 +64,13 @@ class RunReader:
         self._protocol = read_protocol(path.run_dir)
         self._launches = read_launches(path.run_dir)
         self._modes = directory.modes(path.run_dir, self._protocol.modes)
-        self.mode = directory.choose_mode(path, self._modes, self._options.mode)
+        self.mode = directory.choose_mode(path, self._modes, self._options.get("mode"))
         self.id = self._id()
         self._require_its_corpus()
 
     def files(self) -> dict[str, bytes]:
         """The draft's files, by path within the catalog."""
-        if len(self._modes) > 1 and not (self._options.mode or self.path.mode):
+        if len(self._modes) > 1 and not (self._options.get("mode") or self.path.mode):
             found = ", ".join(self._modes)
             self._warn(f"the run has the modes {found}; taking {self.mode} (`mode=` picks another)")
         corpus = self._inputs.corpus
@@ -87,12 +89,12 @@ class RunReader:
             policy = policy | {"mode": directory.policy_name(self.mode)}
         document = self._document(run, billing, privacy.masked(policy["mode"], deployment))
         playback = Playback(run, corpus.stories, self._inputs.manifest, billing, policy, deployment)
-        cut_from = None if self._options.cycles is None else len(whole.cycles)
+        cut_from = None if self._options.get("cycles") is None else len(whole.cycles)
         return draft_files(document, stories, playback.fixture(document, cut_from))
 
     def _id(self) -> str:
         deployment = self._protocol.deployment
-        id = self._options.id
+        id = self._options.get("id")
         if id is None:
             name = f"{self.path.run_dir.name} {self.path.mode or ''}"
             id = slug(privacy.without_deployment(name, deployment))
@@ -111,15 +113,15 @@ class RunReader:
         if of_run and of_manifest and of_run != of_manifest:
             raise InputError(
                 f"the run used another corpus: its protocol.json has the hash {of_run[:12]}, "
-                f"and {self._options.corpus_manifest} has {of_manifest[:12]}"
+                f"and {self._options['corpus_manifest']} has {of_manifest[:12]}"
             )
         self._inputs.corpus.require_hash(of_run, "the run")
 
     def _cut(self, run: ModeRun) -> ModeRun:
         """The run up to the cycle that was asked for."""
         length = len(run.cycles)
-        cut = self._options.cycles
-        size = self._options.window_size
+        cut = self._options.get("cycles")
+        size = self._inputs.window_size
         if cut is not None and not 1 <= cut <= length:
             raise InputError(f"`cycles={cut}` is outside the run's {length} cycles")
         if length < size:
@@ -136,12 +138,13 @@ class RunReader:
         options = self._options
         protocol = self._protocol
         own = self._inputs.prices
+        stated = options.get("decision_model_price")
         billing = Billing(
-            tariff(own, options.decision_model_price, protocol.model, protocol.decision_provider),
-            tariff(own, options.optimizer_price, protocol.optimizer_model),
+            tariff(own, stated, protocol.model, protocol.decision_provider),
+            tariff(own, options.get("optimizer_price"), protocol.optimizer_model),
         )
         if own and not any(billed.model in own for billed in billing):
-            self._warn(f"no price in {options.prices} was used; it has {', '.join(own)}")
+            self._warn(f"no price in {options.get('prices')} was used; it has {', '.join(own)}")
         return privacy.masked(billing, protocol.deployment)
 
     def _warn_of_gaps(self, run: ModeRun) -> None:
@@ -170,8 +173,12 @@ class RunReader:
         options = self._options
         cycles = run.cycles
         deployment = self._protocol.deployment
-        title = self.id if options.title is None else options.title
-        described = description(title, options.summary, options.notices, options.tags)
+        title = options.get("title")
+        if title is None:
+            title = self.id
+        described = description(
+            title, options.get("summary", ""), options.get("notices", ()), options.get("tags", ())
+        )
         if privacy.without_deployment(described, deployment) != described:
             self._warn(f"the private deployment's name is recorded as {self._protocol.model}")
         revealed = sum(cycle.revealed for cycle in cycles)
@@ -180,7 +187,10 @@ class RunReader:
             "results": {"first_rubric_cycle": next((c.n for c in cycles if c.rubrics), None)},
             "cost": billing.cost([*cycles, run.outside], self._warn),
             "engine": self._engine(),
-            "source": {"replicate_of": options.replicate_of, "settings": self._protocol.settings()},
+            "source": {
+                "replicate_of": options.get("replicate_of"),
+                "settings": self._protocol.settings(),
+            },
         }
         document = privacy.without_deployment(document, deployment)
         setup = document["setup"]
@@ -207,7 +217,7 @@ class RunReader:
             "objective": (protocol.selection_policy or {}).get("primary") or "unspecified",
             "parameters": protocol.parameters(),
             "starting_rubric": protocol.starting_rubric,
-            "window_size": self._options.window_size,
+            "window_size": self._inputs.window_size,
         }
         if protocol.starting_rubric != "blank":
             setup["starting_rubric_text"] = protocol.baseline_rubric
@@ -230,7 +240,8 @@ class RunReader:
         }
 
     def _engine(self) -> Document:
-        engine = self._launches.engine(self._options.engine_commit or self._protocol.engine_commit)
+        commit = self._options.get("engine_commit") or self._protocol.engine_commit
+        engine = self._launches.engine(commit)
         if not engine["commit"]:
             self._warn(
                 "the engine commit is unknown: neither the run's card nor its protocol.json has "

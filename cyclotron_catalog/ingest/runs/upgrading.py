@@ -3,8 +3,9 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
+from cyclotron_catalog.domain.options import require_declared
 from cyclotron_catalog.errors import InputError, NotFoundError, RefusedError, bullets
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.ingest.runs.corpus import CorpusFile
@@ -18,21 +19,23 @@ if TYPE_CHECKING:
     from cyclotron_catalog.index.session import Session
 
 
-def upgrade(index: Index, *ids: str, **options: Any) -> bool:
+def upgrade(index: Index, *ids: str, **options: Unpack[UpgradeOptions]) -> bool:
     """Give older recordings what they lack, and say whether any file changed.
 
     Each recording is one change. Those that fail are named in one error, once the rest are done.
     """
-    asked = UpgradeOptions(**options)
-    chosen = _chosen(index, ids, asked)
-    paths = [asked.corpus] if isinstance(asked.corpus, str | os.PathLike) else asked.corpus
-    corpora = [CorpusFile(Path(absolute(path)), asked.keep_columns) for path in paths]
-    if asked.keep_columns and not corpora:
+    require_declared(options, UpgradeOptions)
+    chosen = _chosen(index, ids, options)
+    corpus = options.get("corpus", ())
+    paths = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
+    keep_columns = options.get("keep_columns", ())
+    corpora = [CorpusFile(Path(absolute(path)), keep_columns) for path in paths]
+    if keep_columns and not corpora:
         raise InputError("`keep_columns=` names a column of the corpus; give `corpus=` too")
     any_changed = False
     failures: dict[str, Exception] = {}
     for id in chosen:
-        work = partial(_upgrade_one, index, id, asked, corpora)
+        work = partial(_upgrade_one, index, id, options, corpora)
         try:
             changed = index.write(f"upgrade {id}", index.documents_of(id), work)
         except (InputError, NotFoundError, RefusedError) as error:
@@ -41,18 +44,18 @@ def upgrade(index: Index, *ids: str, **options: Any) -> bool:
             failures[id] = error
             continue
         any_changed = any_changed or changed
-        if asked.on_done:
-            asked.on_done(id, changed)
+        if on_done := options.get("on_done"):
+            on_done(id, changed)
     if failures:
         heading = f"{len(failures)} of the {len(chosen)} recordings could not be upgraded"
         raise InputError(bullets(heading, [f"{id}: {error}" for id, error in failures.items()]))
     return any_changed
 
 
-def _chosen(index: Index, ids: tuple[str, ...], asked: UpgradeOptions) -> list[str]:
-    if bool(ids) == asked.all:
+def _chosen(index: Index, ids: tuple[str, ...], options: UpgradeOptions) -> list[str]:
+    if bool(ids) == options.get("all", False):
         raise InputError("name the recordings to upgrade, or give `all=True`, but not both")
-    if asked.run_dir and len(set(ids)) != 1:
+    if options.get("run_dir") and len(set(ids)) != 1:
         raise InputError("`run_dir=` is the run of one recording; name only that one")
     with index.explained():
         layout.require_catalog(index.root)
@@ -61,18 +64,19 @@ def _chosen(index: Index, ids: tuple[str, ...], asked: UpgradeOptions) -> list[s
 
 
 def _upgrade_one(
-    index: Index, id: str, asked: UpgradeOptions, corpora: list[CorpusFile], session: "Session"
+    index: Index, id: str, options: UpgradeOptions, corpora: list[CorpusFile], session: "Session"
 ) -> bool:
     folder = Folder(Snapshot(index.root), id)
     if folder.recording.imported:
         return False
-    run_dir = Path(absolute(asked.run_dir)) if asked.run_dir else None
+    named = options.get("run_dir")
+    run_dir = Path(absolute(named)) if named else None
     plan = RecordingUpgrade(folder, run_dir, index.warn)
     digest = plan.corpus_sha256
     corpus = next((file for file in corpora if digest and file.has_hash(digest)), None)
     if corpus is None and not plan.has_corpus:
         review = folder.recording.review
-        if corpora and not asked.all:
+        if corpora and not options.get("all"):
             raise RefusedError(_why_no_corpus(id, digest))
         if corpora:
             index.warn(_why_no_corpus(id, digest))

@@ -2,10 +2,11 @@
 
 import math
 
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
-from cyclotron_catalog.ingest.predictions.options import Advice, ReadingOptions, UnclearTableError
+from cyclotron_catalog.ingest.predictions.options import Advice, UnclearTableError
 from cyclotron_catalog.ingest.predictions.probabilities.chances import Chances, likeliest
 from cyclotron_catalog.ingest.tabular import Sheet
 
@@ -22,8 +23,9 @@ def decided(
     heading = ", ".join(sheet.headings[column] for column in chances.columns)[:200]
     named = [label for label in chances.by_label if label]
     classes = list(dict.fromkeys([*named, *labelling.classes]))
+    threshold = options.get("threshold")
     if len(classes) > 2:
-        if options.threshold is not None:
+        if threshold is not None:
             raise InputError(f"`threshold=` needs two labels, and {sheet.name} has {len(classes)}")
         if len(named) < 3:
             raise InputError(
@@ -34,19 +36,20 @@ def decided(
         answers = [None if place is None else named[place] for place in places]
         return _with(labelling, answers), "the likeliest label"
 
-    positive = labelling.positive(options.positive_label, named) or _positive(named, labelling)
-    if options.threshold is None or positive is None:
+    given = options.get("positive_label")
+    positive = labelling.positive(given, named) or _positive(named, labelling)
+    if threshold is None or positive is None:
         raise _undecided(sheet, heading, labelling, chances, options, positive)
-    if not math.isfinite(options.threshold):
-        raise InputError(f"`threshold=` must be a number, not {options.threshold}")
+    if not math.isfinite(threshold):
+        raise InputError(f"`threshold=` must be a number, not {threshold}")
     negative = _other(positive, classes)
     answers = []
     for score in _scores(positive, labelling, chances.completed(classes)):
         if math.isnan(score):
             answers.append(None)
         else:
-            answers.append(positive if score >= options.threshold else negative)
-    return _with(labelling, answers), f"{positive} from {options.threshold:g} upwards"
+            answers.append(positive if score >= threshold else negative)
+    return _with(labelling, answers), f"{positive} from {threshold:g} upwards"
 
 
 def _with(labelling: Labelling, answers: list[str | None]) -> Labelling:
@@ -84,7 +87,7 @@ def _undecided(
 ) -> InputError:
     advice: Advice = {}
     needs = []
-    if options.threshold is None:
+    if options.get("threshold") is None:
         needs.append("`threshold=` must say from which score a story is positive")
         advice["threshold"] = _middle(chances)
     if positive is None:

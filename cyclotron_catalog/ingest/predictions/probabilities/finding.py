@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings, numbers
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
-from cyclotron_catalog.ingest.predictions.options import ReadingOptions, UnclearTableError, listed
+from cyclotron_catalog.ingest.predictions.options import UnclearTableError, listed
 from cyclotron_catalog.ingest.predictions.probabilities.chances import Chances
 from cyclotron_catalog.ingest.predictions.probabilities.families import Family, find_families
 from cyclotron_catalog.ingest.predictions.probabilities.lists import find_list, read_list
@@ -22,7 +23,7 @@ from cyclotron_catalog.ingest.tabular import Sheet, key, require_columns
 def named_columns(sheet: Sheet, options: ReadingOptions) -> dict[str, str | None]:
     """The columns that `probability_columns` names, each with its label if it has one."""
     named: dict[str, str | None] = {}
-    for item in listed(options.probability_columns):
+    for item in listed(options.get("probability_columns")):
         # A heading or a label, such as `<=50K`, may hold an equals sign of its own.
         ends = [end for end, mark in enumerate(item + "=") if mark == "="]
         end = next((end for end in ends if key(item[:end]) in sheet.headings), ends[0])
@@ -38,13 +39,13 @@ def read_chances(
 
     `scores` are the columns that hold scores under the heading of a prediction.
     """
-    if model.options.confidence_column:
-        column = key(model.options.confidence_column)
+    if heading := model.options.get("confidence_column"):
+        column = key(heading)
         return Chances([column], confidence=model.probabilities([column])[0])
     if named:
         return _read_named(model, named) or Chances()
-    needs_scores = model.labelling.answers is None or model.options.threshold is not None
-    if model.options.no_probabilities and not needs_scores:
+    needs_scores = model.labelling.answers is None or model.options.get("threshold") is not None
+    if model.options.get("no_probabilities") and not needs_scores:
         return Chances()
     offered = [
         column

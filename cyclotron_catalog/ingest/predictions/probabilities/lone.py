@@ -73,7 +73,8 @@ def read_scores(model: ModelSheet, column: str, label: str | None) -> Chances:
     Where no label is known to be the positive one, theirs is the empty string.
     """
     labelling = model.labelling
-    label = label or labelling.positive(model.options.positive_label) or labelling.usual_positive()
+    given = model.options.get("positive_label")
+    label = label or labelling.positive(given) or labelling.usual_positive()
     words = model.words(column)
     raw = numbers.read_numbers(model.sheet, column)
     if words & headings.LOGIT or headings.says_logs(words) or numbers.are_probabilities(raw):
@@ -173,8 +174,9 @@ def _unexplained(model: ModelSheet, column: str) -> UnclearTableError:
     heading = model.sheet.headings[column]
     classes = model.labelling.classes
     advice: Advice = {"confidence_column": heading}
+    given = model.options.get("positive_label")
     if len(classes) == 2:
-        label = model.options.positive_label or model.labelling.usual_positive() or classes[1]
+        label = given or model.labelling.usual_positive() or classes[1]
         advice = {"probability_columns": [f"{heading}={label}"]}
     return UnclearTableError(
         f"in {model.sheet.name}, the predictions do not tell what {heading} is: give "

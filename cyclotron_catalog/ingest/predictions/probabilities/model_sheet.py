@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from cyclotron_catalog.domain.labels import in_order
+from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.ingest.predictions import headings, numbers
 from cyclotron_catalog.ingest.predictions.headings import Words
 from cyclotron_catalog.ingest.predictions.labelling import Labelling
 from cyclotron_catalog.ingest.predictions.numbers import Numbers
-from cyclotron_catalog.ingest.predictions.options import Advice, ReadingOptions, UnclearTableError
+from cyclotron_catalog.ingest.predictions.options import Advice, UnclearTableError
 from cyclotron_catalog.ingest.predictions.probabilities.chances import (
     Chances,
     contradicts,
@@ -72,7 +73,7 @@ class ModelSheet(NamedTuple):
     def checked(self, columns: list[str], labels: list[str], values: list[Numbers]) -> Chances:
         """As `by_label`, for labels that were only read off headings, and so may be wrong."""
         chances = self.by_label(columns, labels, values)
-        if self.options.threshold is None and contradicts(chances.by_label, self.labelling):
+        if self.options.get("threshold") is None and contradicts(chances.by_label, self.labelling):
             raise self.misnamed(columns, values, "make most predictions unlikely")
         return chances
 
