@@ -31,6 +31,25 @@ PATHS = [
     r"\\server\audit\x",
     "file:///audit",
     "sqlite:////data/audit.db",
+    r"\Users\jo\audit",
+    r"\Quiet Audit\notes.txt",
+    r"\\Users\\jo\\audit",
+    r"~\audit\x",
+    "%2FUsers%2Fjo%2Faudit",
+    "%252fdata%252faudit",
+    "C%3A%5Caudit",
+    r"\/audit\/x",
+    r"%USERPROFILE%\audit",
+    r"$env:USERPROFILE\audit",
+    "$HOME/audit",
+    "${HOME}/audit",
+    "vscode://file/audit/x.py",
+    "http://localhost:6006/?logdir=%2Fhome%2Fjo%2Faudit",
+    "/v1/audit/notes.txt",
+    "/v1/home/jo",
+    "/v1/Quiet Audit/x",
+    "/audit/v1/chat",
+    "C:/v1/chat",
 ]
 
 
@@ -74,6 +93,11 @@ def test_a_path_is_noticed_after_other_signs_and_words(text):
         "good /bad",
         "Sensex up 2% /Nifty flat",
         "Seen on /r/news",
+        "Calls to /v1/chat/completions.",
+        "POST `/api/v2/classify`, (/v1/messages) or /api/generate",
+        r"https://example.org/a%20b%2Fc and https:\/\/example.org\/home\/x",
+        r"95%/5% of precision%2Frecall, in $USD/month",
+        r"$\alpha\beta$, \d+\s\w, one\ntwo\n, as in ~\cite{x}, yes\no",
     ],
 )
 def test_urls_ratios_and_relative_paths_pass(text):
@@ -85,6 +109,7 @@ def test_urls_ratios_and_relative_paths_pass(text):
     [
         (["/data/audit/cats/1.jpg", "/data/audit/dogs/1.jpg"], ["cats/1.jpg", "dogs/1.jpg"]),
         (["/data/audit/1.jpg"], ["1.jpg"]),
+        (["%2Fdata%2Faudit%2F1.jpg", "%2Fdata%2Faudit%2F2.jpg"], ["1.jpg", "2.jpg"]),
         (["/data/audit/1.jpg", "/home/audit/2.jpg"], ["1.jpg", "2.jpg"]),
         ([r"C:\audit\1.jpg", r"C:\audit\new\2.jpg"], ["1.jpg", "new/2.jpg"]),
     ],

@@ -54,7 +54,7 @@ def prose_faults(document: Document) -> Iterator[Fault]:
     for place, text in _texts(_without_source(document)):
         recorded = place.partition(".")[0] in _RECORDED_BLOCKS and place not in _RECORDED_PROSE
         if not recorded and holds_path(text):
-            problem = f"has a local path in {place}: {text!r:.200}"
+            problem = f"has a local path in {place}: {text[:200]!r}"
             yield Fault(RECORDING, problem, "rewrite it without the path")
 
 
