@@ -26,6 +26,7 @@ if TYPE_CHECKING:  # No command needs all of these, so each loads when it is fir
     from cyclotron_catalog.domain.statistics import Rate
     from cyclotron_catalog.domain.trials import Run, TrialResult, WorkerResult
     from cyclotron_catalog.index.adhoc import Rows
+    from cyclotron_catalog.index.listed import ListedRecording
     from cyclotron_catalog.index.listing import ListOptions
     from cyclotron_catalog.index.schema import Relation
     from cyclotron_catalog.index.session import Reindexed
@@ -81,6 +82,7 @@ __all__ = [
     "ImportOptions",
     "InputError",
     "ListOptions",
+    "ListedRecording",
     "NotFoundError",
     "Pair",
     "PairedTest",

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from cyclotron_catalog.domain.names import Document
-from cyclotron_catalog.errors import InputError, issue_warning
+from cyclotron_catalog.errors import InputError, RefusedError, issue_warning
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S, Rows
 from cyclotron_catalog.index.freshness import EVERYTHING, Scope
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from cyclotron_catalog.analysis.options import CompareOptions, StatsOptions
     from cyclotron_catalog.analysis.report_options import ReportOptions
     from cyclotron_catalog.curating.options import EditOptions
+    from cyclotron_catalog.index.listed import ListedRecording
     from cyclotron_catalog.index.listing import ListOptions
     from cyclotron_catalog.index.schema import Relation
     from cyclotron_catalog.index.session import Reindexed
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 CATALOG_VARIABLE = "CYCLOTRON_RECORDINGS_CATALOG"
 INDEX_VARIABLE = "CYCLOTRON_RECORDINGS_INDEX"
 LOCK_TIMEOUT_S = 60.0
+PORT = 8700
 
 
 class Catalog:
@@ -60,9 +62,10 @@ class Catalog:
         if not path:
             raise InputError(f"no catalog was named: give its path, or set ${CATALOG_VARIABLE}")
         self.path = absolute(path)
+        self._chosen_index = absolute(index) if index else None
         self.index = Index(
             self.path,
-            absolute(index) if index else None,
+            self._chosen_index,
             warn or issue_warning,
             progress or _ignore,
             lock_timeout_s,
@@ -105,7 +108,7 @@ class Catalog:
 
     # Reading
 
-    def list(self, **options: Unpack[ListOptions]) -> builtins.list[Document]:
+    def list(self, **options: Unpack[ListOptions]) -> builtins.list[ListedRecording]:
         """The rows of `recording_summary` that pass every filter."""
         from cyclotron_catalog.index.asking import list_recordings
 
@@ -170,9 +173,26 @@ class Catalog:
 
     def report(self, *ids: str, output: StrPath, **options: Unpack[ReportOptions]) -> None:
         """Write one self-contained page, with the options of `compare` or `replicates`."""
+        _require_web_extra()
         from cyclotron_catalog.web.report import write_report
 
         write_report(self, *ids, output=output, **options)
+
+    def serve(self, port: int = PORT, *, tell: Callable[[str], None] = print) -> None:
+        """Serve the panel, and execute its queued runs, until interrupted.
+
+        `tell` hears the address, and how each run ended. The port 0 takes a free one.
+        """
+        _require_web_extra()
+        from cyclotron_catalog.web.server import serve
+
+        serve(
+            self.path,
+            port,
+            tell,
+            index=self._chosen_index,
+            lock_timeout_s=self.index.lock_timeout_s,
+        )
 
     # Changing. Each returns whether any file changed.
 
@@ -251,6 +271,15 @@ def stats(file: StrPath, **options: Unpack[StatsOptions]) -> Stats:
     from cyclotron_catalog.analysis import asking
 
     return asking.stats(None, file, **options)
+
+
+def _require_web_extra() -> None:
+    from importlib.util import find_spec
+
+    if not all(map(find_spec, ["flask", "waitress"])):
+        raise RefusedError(
+            'this command needs the extra [web]: in the checkout, run pip install ".[web]"'
+        )
 
 
 def _ignore(task: str, done: int, total: int) -> None:

@@ -68,12 +68,12 @@ def loaded_by(workspace, *args):
 
 
 def test_imports_point_down_the_layers():
-    """But for two lazy ones: a result can show itself, and a catalog can write its report."""
+    """But for lazy ones: a result can show itself, and a catalog can write and serve pages."""
     upward = []
     for layer, path, tree in modules():
         above = tuple(f"{PACKAGE.name}.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :])
         upward += [path for name in imports(tree) if name.startswith(above)]
-    assert sorted(upward) == ["analysis/showing.py", "analysis/showing.py", "catalog.py"]
+    assert sorted(upward) == ["catalog.py", "catalog.py", "domain/showing.py", "domain/showing.py"]
 
 
 @pytest.mark.parametrize(

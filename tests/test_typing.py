@@ -8,11 +8,13 @@ import sys
 from functools import cached_property
 from typing import Unpack, get_args, get_origin, get_type_hints, is_typeddict
 
+import msgspec
 import pytest
 from support import CHECKOUT
 
 import cyclotron_catalog
-from cyclotron_catalog import Catalog, Trials
+from cyclotron_catalog import Catalog, ListedRecording, Trials
+from cyclotron_catalog.index import tables
 
 EXPORTED = {name: getattr(cyclotron_catalog, name) for name in cyclotron_catalog.__all__}
 
@@ -23,7 +25,8 @@ from cyclotron_catalog import Comparisson  # attr-defined
 catalog = Catalog("recordings")
 catalog.add("run", corpus="c.jsonl", corpus_manifest="m.json", window_size=70)
 catalog.add("run", corpus="c.jsonl")  # call-arg
-catalog.list(tags=["large"], limit=3)
+accuracy: float | None = catalog.list(tags=["large"], limit=3)[0]["accuracy"]
+print(catalog.list()[0]["acuracy"])  # typeddict-item
 catalog.list(tag="large")  # call-arg
 catalog.list(limit="3")  # arg-type
 catalog.import_predictions("a.csv", gold_column="y", cost=0.5, replace=True)
@@ -112,6 +115,16 @@ def test_a_misspelt_keyword_is_refused_before_anything_is_done(function, tmp_pat
     with pytest.raises(TypeError, match=f"argument '{option}x'; did you mean {option}"):
         function(**arguments, **{f"{option}x": None})
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_listed_recording_has_the_keys_and_the_types_that_it_declares(five_runs):
+    declared = get_type_hints(ListedRecording)
+    for row in five_runs.api.list():
+        assert list(row) == list(declared)
+        assert msgspec.convert(row, ListedRecording) == row
+    for column in tables.recordings.columns:
+        if column.nullable and column.name in declared:
+            assert declared[column.name] == column.type.python_type | None
 
 
 def test_a_missing_keyword_is_named(tmp_path):

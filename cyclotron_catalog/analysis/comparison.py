@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from cyclotron_catalog.analysis import showing
 from cyclotron_catalog.analysis.examination import Differences
 from cyclotron_catalog.analysis.subject import WindowScores
+from cyclotron_catalog.domain import showing
 from cyclotron_catalog.domain.gate import Gate
 from cyclotron_catalog.domain.paired import PairedTest
 from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate, mirrored
@@ -196,8 +196,12 @@ class Comparison(NamedTuple):
                 )
         return pairs
 
+    def detailed(self) -> str:
+        """The text that `print` shows, with the tables that it leaves out."""
+        return showing.plain_text(self, details=True)
+
     def __repr__(self) -> str:
-        return showing.brief(self)
+        return showing.brief(self, self.headline)
 
     def __str__(self) -> str:
         return showing.plain_text(self)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from cyclotron_catalog.analysis import showing
 from cyclotron_catalog.analysis.slices import Slice
 from cyclotron_catalog.analysis.subject import WindowScores
+from cyclotron_catalog.domain import showing
 from cyclotron_catalog.domain.calibration import AutoApprove, Bin, LeastConfident
 from cyclotron_catalog.domain.paired import PairedTest
 from cyclotron_catalog.domain.statistics import Interval, Rate
@@ -98,8 +98,12 @@ class Stats(NamedTuple):
     advice: list[str]
     """What to run next."""
 
+    def detailed(self) -> str:
+        """The text that `print` shows, with the tables that it leaves out."""
+        return showing.plain_text(self, details=True)
+
     def __repr__(self) -> str:
-        return showing.brief(self)
+        return showing.brief(self, self.headline)
 
     def __str__(self) -> str:
         return showing.plain_text(self)

@@ -63,10 +63,7 @@ def add(catalog: Catalog, runs: tuple[str, ...], **options: Any) -> None:
     sweep = catalog.add_runs(*runs, **options)
     total = sum(map(len, sweep))
     if total > 1:
-        say(
-            f"added {len(sweep.added)} of {total} runs: "
-            f"{len(sweep.skipped)} already in the catalog, {len(sweep.failed)} failed"
-        )
+        say(sweep.headline)
     for document in sweep.added:
         announce(document)
     for run, id in sweep.skipped.items():

@@ -11,7 +11,6 @@ from cyclotron_catalog.cli.output import emit_records, emit_result, note
 from cyclotron_catalog.cli.wording import worded
 from cyclotron_catalog.presentation import collections as words
 from cyclotron_catalog.presentation.blocks import Block
-from cyclotron_catalog.presentation.formats import as_text
 
 if TYPE_CHECKING:
     from cyclotron_catalog.trials.overview import StorySheet
@@ -116,11 +115,9 @@ def decisions(catalog: Catalog, name: str, limit: int | None, format: str) -> No
 
 
 def _emit_sheet(format: str, opening: Iterable[Block], sheet: "StorySheet") -> None:
-    """Print the text last, where its length pushes nothing aside."""
     blocks = list(opening)
     if sheet.rows:
-        columns = ["id", *sheet.columns[-3:], *sheet.columns[1:-3]]
-        blocks.append(as_text(columns, ([row[name] for name in columns] for row in sheet.rows)))
+        blocks.append(words.story_table(sheet))
     emit_result(format, sheet, blocks)
 
 

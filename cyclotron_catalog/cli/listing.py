@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -21,7 +22,6 @@ from cyclotron_catalog.cli.output import emit_records, emit_rows, note, say
 from cyclotron_catalog.domain.names import STATUSES
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S
 from cyclotron_catalog.index.listing import canonical, terms
-from cyclotron_catalog.index.queries import Row
 from cyclotron_catalog.presentation import listing
 
 time_limit_option = click.option(
@@ -112,7 +112,9 @@ def list_recordings(
         note("No recording matches.")
 
 
-def _print_raw(catalog: Catalog, format: str, rows: list[Row], chosen: list[str]) -> None:
+def _print_raw(
+    catalog: Catalog, format: str, rows: Sequence[listing.ListedRow], chosen: list[str]
+) -> None:
     names = chosen or list(rows[0] if rows else catalog.schema("recording_summary")[0].columns)
     emit_records(format, names, rows)
     if "usd_total" in names and "cost_estimated" not in names:
@@ -124,7 +126,7 @@ def _print_raw(catalog: Catalog, format: str, rows: list[Row], chosen: list[str]
             warn(f"the cost is an estimate for {names_guessed}; the column cost_estimated says so")
 
 
-def _print_table(format: str, rows: list[Row], chosen: list[str]) -> None:
+def _print_table(format: str, rows: Sequence[listing.ListedRow], chosen: list[str]) -> None:
     width = _terminal_width() if format == "table" else None
     left_out: list[str] = []
     if chosen:

@@ -126,7 +126,7 @@ def _completer(*columns: str) -> Completer:
             rows = catalog.list(columns=columns)
         except CatalogError:
             return []
-        words = set()
+        words: set[Any] = set()
         for row in rows:
             for cell in row.values():
                 words.update(cell if isinstance(cell, list) else [cell])

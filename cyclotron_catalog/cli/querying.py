@@ -111,21 +111,19 @@ def _typed(value: str) -> str | int | float:
 def schema(name: str | None, catalog: str | None, format: str) -> None:
     """Describe the index's views, tables and columns."""
     from cyclotron_catalog.index.schema import describe
+    from cyclotron_catalog.presentation.listing import relation_table
 
     if catalog or os.environ.get(CATALOG_VARIABLE):
         relations = Catalog(catalog, warn=warn).schema(name)
     else:
         relations = describe(None, name)
     rows = []
-    tables = []
     for relation, kind, meaning, columns in relations:
         rows += [(relation, kind, meaning, *column) for column in columns.items()]
-        title = f"{relation} ({kind}): {meaning}"
-        tables.append(Table(title, ["column", "meaning"], columns.items(), "<"))
     if format in ("json", "csv"):
         emit_rows(format, ["name", "kind", "description", "column", "meaning"], rows)
     else:
-        emit_result(format, relations, tables)
+        emit_result(format, relations, map(relation_table, relations))
 
 
 @click.command("index-path", epilog=example("index-path | xargs sqlite3"))

@@ -1,25 +1,16 @@
 """`report` and `serve`, which need the extra [web]."""
 
-from importlib.util import find_spec
 from typing import Any
 
 import click
 
-from cyclotron_catalog.catalog import Catalog
+from cyclotron_catalog.catalog import PORT, Catalog
 from cyclotron_catalog.cli.comparing import comparison_options
 from cyclotron_catalog.cli.ledger import cancellable
 from cyclotron_catalog.cli.listing import filter_options
 from cyclotron_catalog.cli.options import example, with_catalog
 from cyclotron_catalog.cli.output import note, say
 from cyclotron_catalog.cli.replicates import arm_options
-from cyclotron_catalog.errors import RefusedError
-
-
-def _require_extra() -> None:
-    if not all(map(find_spec, ["flask", "waitress"])):
-        raise RefusedError(
-            'this command needs the extra [web]: in the checkout, run pip install ".[web]"'
-        )
 
 
 def _each_flag_once(command: click.Command) -> click.Command:
@@ -68,7 +59,6 @@ def report(catalog: Catalog, ids: tuple[str, ...], output: str, **options: Any) 
 
     One recording is described. Several are compared, as by `compare`.
     """
-    _require_extra()
     catalog.report(*ids, output=output, **options)
     say(f"wrote {output}")
 
@@ -77,16 +67,12 @@ def report(catalog: Catalog, ids: tuple[str, ...], output: str, **options: Any) 
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
-    default=8700,
+    default=PORT,
     show_default=True,
     help="0 takes a free one.",
 )
 @with_catalog
 def serve(catalog: Catalog, port: int) -> None:
     """Serve the panel on 127.0.0.1, and execute its queued runs."""
-    _require_extra()
-    from cyclotron_catalog.web.server import serve
-
-    given = click.get_current_context().params
     with cancellable():
-        serve(catalog.path, port, note, index=given["index"], lock_timeout_s=given["lock_timeout"])
+        catalog.serve(port, tell=note)

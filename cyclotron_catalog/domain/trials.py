@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NotRequired, TypedDict, cast
 
 from msgspec import Meta, Struct
 
+from cyclotron_catalog.domain import showing
 from cyclotron_catalog.domain.names import Document
 from cyclotron_catalog.domain.recording import Count
 
@@ -202,3 +203,17 @@ class Run(Struct):
         ended = self.status if self.status in ("succeeded", "failed") else f"was {self.status}"
         cause = f": {self.error}" if self.error else ""
         return f"the {self.kind} {self.id} {ended}{cause}"
+
+    @property
+    def heading(self) -> str:
+        """Say which run this is, and how it stands."""
+        return f"{self.kind} {self.id} on {self.collection}: {self.status}"
+
+    def __repr__(self) -> str:
+        return showing.brief(self, self.heading)
+
+    def __str__(self) -> str:
+        return showing.plain_text(self)
+
+    def _repr_markdown_(self) -> str:
+        return showing.markdown(self)

@@ -4,6 +4,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from cyclotron_catalog.errors import InputError, suggestion
@@ -13,6 +14,7 @@ from cyclotron_catalog.index.aggregates import add_aggregates
 T = TypeVar("T")
 
 TIME_LIMIT_S = 10.0
+SHOWN_ROWS = 20
 _BATCH = 1000
 _MAX_VALUE_BYTES = 2**27
 _READING = (
@@ -171,10 +173,22 @@ class Rows:
 
     def __init__(self, columns: list[str], tuples: Iterator[tuple[Any, ...]]) -> None:
         self.columns = columns
-        self.tuples = tuples
+        self.first = list(islice(tuples, SHOWN_ROWS + 1))
+        """The first rows, held so that showing the result uses none of them up."""
+        self.tuples: Iterator[tuple[Any, ...]] = chain(self.first, tuples)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.tuples)
 
     def __repr__(self) -> str:
         return f"<Rows of {', '.join(self.columns)}; iterate, or call list(), to fetch them>"
+
+    def __str__(self) -> str:
+        from cyclotron_catalog.domain import showing
+
+        return showing.plain_text(self)
+
+    def _repr_markdown_(self) -> str:
+        from cyclotron_catalog.domain import showing
+
+        return showing.markdown(self)

@@ -3,20 +3,23 @@
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from cyclotron_catalog.domain.options import require_declared
-from cyclotron_catalog.index import queries
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S, Guarded, Rows, tables_read
 from cyclotron_catalog.index.freshness import DOCUMENTS, Scope, scope_of
 from cyclotron_catalog.index.listing import ListOptions, filtered, listing, time_limit
 
+if TYPE_CHECKING:
+    from cyclotron_catalog.index.listed import ListedRecording
 
-def list_recordings(index: Index, **options: Unpack[ListOptions]) -> list[queries.Row]:
+
+def list_recordings(index: Index, **options: Unpack[ListOptions]) -> list["ListedRecording"]:
     """The rows of `recording_summary` that pass every filter."""
     require_declared(options, ListOptions)
-    return index.survey(listing_scope(index, options), lambda db: listing(db, options))
+    rows = index.survey(listing_scope(index, options), lambda db: listing(db, options))
+    return cast("list[ListedRecording]", rows)
 
 
 def listing_scope(index: Index, options: ListOptions) -> Scope:
@@ -35,16 +38,16 @@ def sql(
     """Run one read-only statement, with `:name` parameters. Rows are fetched as they are read."""
     given = parameters or {}
 
-    def start(db: sqlite3.Connection) -> Rows:
-        statement = Guarded(db, query, given, time_limit_s)
+    def start(db: sqlite3.Connection) -> tuple[sqlite3.Connection, Guarded]:
+        return db, Guarded(db, query, given, time_limit_s)
 
-        def tuples() -> Iterator[tuple[Any, ...]]:
-            with closing(db), index.explained():
-                yield from statement
+    db, statement = index.survey(_scope(index, query, given, time_limit_s), start, keep_open=True)
 
-        return Rows(statement.columns, tuples())
+    def tuples() -> Iterator[tuple[Any, ...]]:
+        with closing(db), index.explained():
+            yield from statement
 
-    return index.survey(_scope(index, query, given, time_limit_s), start, keep_open=True)
+    return Rows(statement.columns, tuples())
 
 
 def _scope(index: Index, query: str, parameters: Mapping[str, Any], time_limit_s: float) -> Scope:

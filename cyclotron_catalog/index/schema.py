@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from cyclotron_catalog.domain import showing
 from cyclotron_catalog.errors import NotFoundError, suggestion
 from cyclotron_catalog.index.access import Index
 from cyclotron_catalog.index.freshness import DOCUMENT_TABLES, SHARED_TABLES, STORY_TABLES
@@ -19,6 +20,12 @@ class Relation(NamedTuple):
     meaning: str
     columns: dict[str, str]
     """Each column's meaning, by name."""
+
+    def __str__(self) -> str:
+        return showing.plain_text(self)
+
+    def _repr_markdown_(self) -> str:
+        return showing.markdown(self)
 
 
 def describe(index: Index | None, name: str | None) -> list[Relation]:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
 from cyclotron_catalog.presentation.blocks import Block, Table, decimal, text
+from cyclotron_catalog.presentation.formats import as_text
 from cyclotron_catalog.presentation.trials import provenance
 
 if TYPE_CHECKING:
     from cyclotron_catalog.index.collection_queries import Standing
     from cyclotron_catalog.trials.collection import AddedCollection
-    from cyclotron_catalog.trials.overview import CollectionSummary, LastReview
+    from cyclotron_catalog.trials.overview import CollectionSummary, LastReview, StorySheet
     from cyclotron_catalog.trials.reviews import Recorded
 
 _TITLE_LENGTH = 80
@@ -96,6 +97,12 @@ def progress(summary: CollectionSummary) -> list[Block]:
         rows = [[count["label"], str(count["person"]), str(count["worker"])] for count in counts]
         blocks.append(Table("", ["label", "by people", "by the worker"], rows))
     return blocks
+
+
+def story_table(sheet: StorySheet) -> Table:
+    """The stories with their text last, where its length pushes nothing aside."""
+    columns = ["id", *sheet.columns[-3:], *sheet.columns[1:-3]]
+    return as_text(columns, ([row[name] for name in columns] for row in sheet.rows))
 
 
 def standing(story: Standing) -> str:

@@ -36,13 +36,12 @@ def activity(run: Run) -> str:
 
 def run_blocks(run: Run) -> Iterator[Block]:
     """All that is known of a run, for the terminal, with its conclusion first."""
-    heading = f"{run.kind} {run.id} on {run.collection}: {run.status}"
     if run.result:
         yield from outcome(run)
         hint = f"\nTo choose configuration N: `trial use {run.id} N`." if run.trial else ""
-        yield heading + hint
+        yield run.heading + hint
         return
-    yield heading
+    yield run.heading
     if run.status == "queued":
         yield "It waits for `runner`."
     elif run.status == "running":

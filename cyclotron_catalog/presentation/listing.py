@@ -1,11 +1,15 @@
 """Recordings as a table."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cyclotron_catalog.index.queries import Row
 from cyclotron_catalog.presentation.blocks import MISSING, Table, dollars, percent, text
 from cyclotron_catalog.presentation.formats import display_width, harmless
+
+if TYPE_CHECKING:
+    from cyclotron_catalog.index.schema import Relation
+
+ListedRow = Mapping[str, Any]
 
 COLUMNS = (
     *("id", "status", "featured", "title", "kind", "decision_model", "accuracy"),
@@ -34,7 +38,7 @@ class FittedTable(NamedTuple):
     """The headings of the columns that had something to show, and no room."""
 
 
-def cells(row: Row) -> tuple[str, ...]:
+def cells(row: ListedRow) -> tuple[str, ...]:
     """A recording under `HEADINGS`. An import learns nothing, so its last rows are no result."""
     final_window = None if row["kind"] == "imported" else row["final_window_accuracy"]
     return (
@@ -51,18 +55,18 @@ def cells(row: Row) -> tuple[str, ...]:
     )
 
 
-def _reviewed(row: Row) -> str:
+def _reviewed(row: ListedRow) -> str:
     share = MISSING
     if row["stories_total"] and row["stories_reviewed"] is not None:
         share = f"{row['stories_reviewed']}/{row['stories_total']}"
     return f"{row['review_policy']} {share}" if row["review_policy"] else share
 
 
-def default_table(rows: Sequence[Row]) -> Table:
+def default_table(rows: Sequence[ListedRow]) -> Table:
     return Table("", HEADINGS, map(cells, rows), _alignment(HEADINGS))
 
 
-def fitted_table(rows: Sequence[Row], width: int) -> FittedTable:
+def fitted_table(rows: Sequence[ListedRow], width: int) -> FittedTable:
     """The default table, within `width` if its ids allow that.
 
     Titles are shortened first. If that is not enough, empty columns go, then the least needed
@@ -115,7 +119,7 @@ def _alignment(headings: Sequence[str]) -> str:
     return "".join(">" if heading in _ALIGNED_RIGHT else "<" for heading in headings)
 
 
-def chosen_table(rows: Sequence[Row], columns: Sequence[str]) -> Table:
+def chosen_table(rows: Sequence[ListedRow], columns: Sequence[str]) -> Table:
     """A table of these columns of `recording_summary`, under their own names."""
 
     def is_numeric(column: str) -> bool:
@@ -125,9 +129,15 @@ def chosen_table(rows: Sequence[Row], columns: Sequence[str]) -> Table:
     return Table("", columns, ([_cell(row, column) for column in columns] for row in rows), align)
 
 
-def _cell(row: Row, column: str) -> str:
+def _cell(row: ListedRow, column: str) -> str:
     if column in ("usd_total", "decision_usd", "optimizer_usd"):
         return dollars(row[column], row["cost_estimated"])
     if column.endswith(("accuracy", "baseline")):
         return percent(row[column])
     return text(row[column])
+
+
+def relation_table(relation: "Relation") -> Table:
+    """A view or a table of the index, with the meaning of each column."""
+    title = f"{relation.name} ({relation.kind}): {relation.meaning}"
+    return Table(title, ["column", "meaning"], relation.columns.items(), "<")

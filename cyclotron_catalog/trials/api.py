@@ -49,6 +49,9 @@ class Trials:
         self._index = index
         self._root = index.root
 
+    def __repr__(self) -> str:
+        return f"Catalog({self._root!r}).trials"
+
     def add_collection(
         self, file: StrPath, **options: Unpack[CollectionOptions]
     ) -> AddedCollection:

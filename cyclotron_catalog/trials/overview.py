@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple, TypedDict, Unpack
 
+from cyclotron_catalog.domain import showing
 from cyclotron_catalog.domain.collections import Collection
 from cyclotron_catalog.domain.labels import in_order
 from cyclotron_catalog.domain.options import require_declared
@@ -73,6 +74,15 @@ class StorySheet(NamedTuple):
 
     columns: list[str]
     rows: list[dict[str, str | float | None]]
+
+    def __repr__(self) -> str:
+        return showing.brief(self, f"{len(self.rows):,} rows of {', '.join(self.columns)}")
+
+    def __str__(self) -> str:
+        return showing.plain_text(self)
+
+    def _repr_markdown_(self) -> str:
+        return showing.markdown(self)
 
 
 class LastReview(NamedTuple):

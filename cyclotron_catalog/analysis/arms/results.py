@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cyclotron_catalog.analysis import showing
 from cyclotron_catalog.analysis.options import ExperimentOptions
+from cyclotron_catalog.domain import showing
 from cyclotron_catalog.domain.gate import Gate
 from cyclotron_catalog.domain.metrics import Metric
 from cyclotron_catalog.domain.statistics import ALPHA, Interval, Rate, mirrored
@@ -172,7 +172,7 @@ class Replicates(NamedTuple):
         return WINDOW_METRICS.get(self.metric) or Metric(self.metric, self.positive_label).title
 
     def __repr__(self) -> str:
-        return showing.brief(self)
+        return showing.brief(self, self.headline)
 
     def __str__(self) -> str:
         return showing.plain_text(self)

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
+from cyclotron_catalog.domain import showing
 from cyclotron_catalog.domain.encoding import parse_object
 from cyclotron_catalog.domain.names import RECORDING, Document, valid_id
 from cyclotron_catalog.domain.options import require_declared
@@ -34,6 +35,24 @@ class Sweep(NamedTuple):
     """The runs that the catalog already held, by path, each with its recording's id."""
     failed: dict[str, str]
     """The runs that could not be added, by path, each with the reason."""
+
+    @property
+    def headline(self) -> str:
+        """Say how many runs were added, skipped and refused."""
+        total = len(self.added) + len(self.skipped) + len(self.failed)
+        return (
+            f"added {len(self.added)} of {total} runs: "
+            f"{len(self.skipped)} already in the catalog, {len(self.failed)} failed"
+        )
+
+    def __repr__(self) -> str:
+        return showing.brief(self, self.headline)
+
+    def __str__(self) -> str:
+        return showing.plain_text(self)
+
+    def _repr_markdown_(self) -> str:
+        return showing.markdown(self)
 
 
 def add(index: Index, run_dir: StrPath, **options: Unpack[AddOptions]) -> Document:

@@ -3,22 +3,20 @@
 These reach up to the presentation, and only when called, so that a command never pays for them.
 """
 
-from typing import Any
 
-
-def brief(result: Any) -> str:
+def brief(result: object, conclusion: str) -> str:
     """The conclusion alone, for `repr`."""
-    return f"<{type(result).__name__}: {result.headline}>"
+    return f"<{type(result).__name__}: {conclusion}>"
 
 
-def plain_text(result: Any) -> str:
+def plain_text(result: object, *, details: bool = False) -> str:
     """What the command line prints, for `str`."""
     from cyclotron_catalog.presentation.notebook import as_plain_text
 
-    return as_plain_text(result)
+    return as_plain_text(result, details=details)
 
 
-def markdown(result: Any) -> str:
+def markdown(result: object) -> str:
     """The same as Markdown, for a notebook."""
     from cyclotron_catalog.presentation.notebook import as_markdown
 
