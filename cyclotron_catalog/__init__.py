@@ -14,7 +14,7 @@ from cyclotron_catalog.errors import (
     StorageError,
 )
 
-if TYPE_CHECKING:  # No command needs all of these, so each loads when it is first asked for.
+if TYPE_CHECKING:
     from cyclotron_catalog.analysis.arms.results import Arm, Contrast, Replicates, ReplicatesOptions
     from cyclotron_catalog.analysis.comparison import Comparison, Entry, Pair
     from cyclotron_catalog.analysis.description import Stats
@@ -50,9 +50,10 @@ if TYPE_CHECKING:  # No command needs all of these, so each loads when it is fir
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_modules_by_name()[name]), name)
+        for module, names in _LAZY.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]
@@ -114,14 +115,38 @@ __all__ = [
     "stats",
 ]
 
-
-def _modules_by_name() -> dict[str, str]:
-    """Where each name comes from. It reads the imports above, so that they are the only list."""
-    import ast
-    import inspect
-
-    modules: dict[str, str] = {}
-    for node in ast.walk(ast.parse(inspect.getsource(import_module(__name__)))):
-        if isinstance(node, ast.ImportFrom) and node.module:
-            modules |= dict.fromkeys((alias.name for alias in node.names), node.module)
-    return modules
+_LAZY = {
+    "analysis.arms.results": ["Arm", "Contrast", "Replicates", "ReplicatesOptions"],
+    "analysis.comparison": ["Comparison", "Entry", "Pair"],
+    "analysis.description": ["Stats"],
+    "analysis.options": ["CompareOptions", "StatsOptions"],
+    "analysis.report_options": ["ReportOptions"],
+    "curating.options": ["EditOptions"],
+    "domain.names": ["Document"],
+    "domain.paired": ["PairedTest"],
+    "domain.statistics": ["Rate"],
+    "domain.trials": ["Run", "TrialResult", "WorkerResult"],
+    "index.adhoc": ["Rows"],
+    "index.listed": ["ListedRecording"],
+    "index.listing": ["ListOptions"],
+    "index.schema": ["Relation"],
+    "index.session": ["Reindexed"],
+    "ingest.predictions.options": ["ImportOptions", "UnclearTableError"],
+    "ingest.runs.adding": ["Sweep"],
+    "ingest.runs.options": ["AddOptions", "UpgradeOptions"],
+    "store.check": ["Finding"],
+    "store.export": ["Export"],
+    "trials.api": ["Trials"],
+    "trials.collection": ["AddedCollection", "CollectionOptions"],
+    "trials.configuration": ["Config"],
+    "trials.overview": [
+        "CollectionSummary",
+        "DecisionsOptions",
+        "QueueHead",
+        "QueueHeadOptions",
+        "StorySheet",
+    ],
+    "trials.reviews": ["Recorded", "ReviewOptions"],
+    "trials.worker": ["Preview"],
+}
+"""The types that load when they are first asked for, by module, since no command needs them all."""
