@@ -198,7 +198,7 @@ def _differ(answers: Sequence[str | None]) -> bool:
 
 
 def _disagreeing(contestants: Sequence[Contestant]) -> int:
-    counts = Counter(zip(*(one.final for one in contestants), strict=True))
+    counts = Counter(zip(*(one.final.labels for one in contestants), strict=True))
     return sum(stories for answers, stories in counts.items() if _differ(answers))
 
 
@@ -208,11 +208,12 @@ def _disagreements(
     """The first stories on which the final decisions differ."""
     if most <= 0:
         return []
-    answers = enumerate(zip(*(one.final for one in contestants), strict=True))
+    answers = enumerate(zip(*(one.final.labels for one in contestants), strict=True))
     differing = (place for place, given in answers if _differ(given))
     found = {}
     for place in islice(differing, most):
-        given = {one.id: one.final[place] for one in contestants if one.final[place] != UNDECIDED}
+        said = {one.id: one.final.labels[place] for one in contestants}
+        given = {id: answer for id, answer in said.items() if answer != UNDECIDED}
         found[place] = Disagreement("", None, pairing.gold[place], given, revealed=False)
     for subject in subjects:
         columns = zip(*map(subject.column, ("story_id", "title", "revealed")), strict=True)

@@ -29,13 +29,10 @@ class Contestant:
         self.stories = subject.stories
         self.policy = subject.setup.summary["review_policy"]
         self.selective = subject.selective
-        self.gold = pairing.lined_up(subject, subject.gold) if self.selective else pairing.gold
-        self.final = pairing.lined_up(subject, subject.final, UNDECIDED)
-        self.gold_column = LabelColumn(self.gold)
-        self.final_column = LabelColumn(self.final)
-        self.raw_column = None
-        if subject.raw:
-            self.raw_column = LabelColumn(pairing.lined_up(subject, subject.raw))
+        gold = pairing.lined_up(subject, subject.gold) if self.selective else pairing.gold
+        self.gold = LabelColumn(gold)
+        self.final = LabelColumn(pairing.lined_up(subject, subject.final, UNDECIDED))
+        self.raw = LabelColumn(pairing.lined_up(subject, subject.raw)) if subject.raw else None
 
 
 class Contest:
@@ -45,15 +42,15 @@ class Contest:
         self.a = a
         self.b = b
         self.names = (a.id, b.id)
-        gold = a.gold_column
+        gold = a.gold
         if a.selective or b.selective:
-            known = zip(a.gold, b.gold, strict=True)
+            known = zip(a.gold.labels, b.gold.labels, strict=True)
             gold = LabelColumn([own or other for own, other in known])
-        counts = tally(gold, a.final_column, b.final_column)
+        counts = tally(gold, a.final, b.final)
         self.final: Triples = {key: n for key, n in counts.items() if UNDECIDED not in key}
         self.raw: Triples = {}
-        if a.raw_column and b.raw_column:
-            counts = tally(gold, a.raw_column, b.raw_column)
+        if a.raw and b.raw:
+            counts = tally(gold, a.raw, b.raw)
             self.raw = {key: n for key, n in counts.items() if None not in key[1:]}
 
     def pair(self, metric: Metric) -> Pair:

@@ -95,7 +95,7 @@ def slice_differences(
     tests = []
     for a, b in matchups:
         by_value: dict[str | None, dict[tuple[str | None, str | None, str | None], int]] = {}
-        counts = Counter(zip(values, a.gold, a.final, b.final, strict=True))
+        counts = Counter(zip(values, a.gold.labels, a.final.labels, b.final.labels, strict=True))
         for (value, gold, of_a, of_b), n in counts.items():
             if gold is not None and UNDECIDED not in (of_a, of_b):
                 by_value.setdefault(value, {})[gold, of_a, of_b] = n
