@@ -166,6 +166,16 @@ def test_single_learning_runs_are_sent_to_the_gate_of_setups(five_runs):
     assert "--baseline weak --margin 2" in message
 
 
+def test_a_file_and_a_run_are_paired_only_by_force(five_runs):
+    rows = five_runs.rows(
+        "SELECT story_id, gold, gold FROM predictions WHERE recording_id = 'weak'"
+    )
+    file = write("right.csv", "id,gold,label", rows)
+    with pytest.raises(RefusedError, match=r"predictions \(right\) and runs \(weak\).*force=True"):
+        five_runs.api.compare(file, "weak")
+    assert five_runs.api.compare(file, "weak", force=True).leader == "right"
+
+
 def test_each_slice_is_tested_against_the_rest():
     file = write_marks("a.csv", "011" * 15 + "111" * 15 + "100", topics=["law", "art", ""])
     result = stats(None, file, slice="Topic")

@@ -56,7 +56,7 @@ def examine(
         differences.pop("corpus_sha256", None)
     obstacles = list(_obstacles(setups, differences, varied, same_stories))
     if obstacles and not force:
-        raise RefusedError(_refusal(obstacles, differences, varied))
+        raise RefusedError(_refusal(setups, obstacles, differences, varied))
     if obstacles:
         heading = (
             "FORCED across benchmarks, so a gap may have nothing to do with the decision model"
@@ -154,7 +154,16 @@ def _obstacles(
         yield f"benchmark id: {described(ids)}"
 
 
-def _refusal(obstacles: list[str], differences: Differences, varied: Collection[str]) -> str:
+def _refusal(
+    setups: Sequence[Setup], obstacles: list[str], differences: Differences, varied: Collection[str]
+) -> str:
+    imports = [setup.id for setup in setups if setup.imported]
+    runs = [setup.id for setup in setups if not setup.imported]
+    if imports and runs:
+        return (
+            f"imported predictions ({listed(imports)}) and runs ({listed(runs)}) do not share a "
+            "benchmark. To pair their stories by id anyway, give `force=True`."
+        )
     unvaried = [name for name in differences if name in BENCHMARK_INPUTS and name not in varied]
     advice = "To compare them anyway, give `force=True`."
     if unvaried:
