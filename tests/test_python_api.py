@@ -7,7 +7,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from cyclotron_catalog import RefusedError
+from cyclotron_catalog import InputError, RefusedError
 
 
 def words(text):
@@ -89,3 +89,9 @@ def test_pages_without_their_extra_say_what_to_install(five_runs, monkeypatch):
         five_runs.api.report("strong", output=five_runs.folder / "strong.html")
     with pytest.raises(RefusedError, match=r"needs the extra \[web\]"):
         five_runs.api.serve(0)
+
+
+@pytest.mark.parametrize("sets", [("a", None), (["a", "b"],)])
+def test_sets_that_are_not_names_are_refused(five_runs, sets):
+    with pytest.raises(InputError, match="one by one"):
+        five_runs.api.replicates(*sets)

@@ -37,6 +37,8 @@ from cyclotron_catalog.index.listing import FilterOptions, ListOptions, terms
 
 def replicates(index: Index, *sets: str, **given: Unpack[ReplicatesOptions]) -> Replicates:
     """Make the table of arms."""
+    if not all(isinstance(name, str) for name in sets):
+        raise InputError("give the sets' names one by one, as in replicates(a) or replicates(a, b)")
     require_declared(given, ReplicatesOptions)
     filters = cast(ListOptions, really_given(given, FilterOptions))
     options = _checked(given)
