@@ -208,3 +208,7 @@ def test_a_raw_cost_chosen_without_its_flag_is_still_called_an_estimate(five_run
 
 def test_a_time_limit_that_is_no_number_is_refused(five_runs):
     assert "time limit" in five_runs.refused("list", "--time-limit", "nan")
+
+
+def test_a_limit_beyond_any_integer_of_sqlite_leaves_out_nothing(five_runs):
+    assert five_runs.ok("list", "--limit", 10**30) == five_runs.ok("list")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.cli.options import example, format_option, pairs, with_catalog
+from cyclotron_catalog.cli.options import example, format_option, limit_option, pairs, with_catalog
 from cyclotron_catalog.cli.output import emit_records, emit_result, note
 from cyclotron_catalog.cli.wording import worded
 from cyclotron_catalog.presentation import collections as words
@@ -19,7 +19,6 @@ _name_argument = click.argument("name")
 _file_argument = click.argument("file", type=click.Path())
 _id_column_option = click.option("--id-column", help="The column of story ids.  [default: id]")
 _provenance_option = click.option("--label-provenance", help="Where the decisions came from.")
-_limit_option = click.option("--limit", type=click.IntRange(0), help="Print only this many.")
 
 
 @click.group(epilog=example("collection add backlog.csv --name backlog --decision-column decision"))
@@ -83,7 +82,7 @@ def list_collections(catalog: Catalog, format: str) -> None:
 
 @collection.command(epilog=example("collection queue backlog --format csv > queue.csv"))
 @_name_argument
-@_limit_option
+@limit_option("Print only this many.")
 @format_option()
 @with_catalog
 def queue(catalog: Catalog, name: str, limit: int | None, format: str) -> None:
@@ -101,7 +100,7 @@ def queue(catalog: Catalog, name: str, limit: int | None, format: str) -> None:
 
 @collection.command(epilog=example("collection decisions backlog --format csv > labels.csv"))
 @_name_argument
-@_limit_option
+@limit_option("Print only this many.")
 @format_option()
 @with_catalog
 def decisions(catalog: Catalog, name: str, limit: int | None, format: str) -> None:

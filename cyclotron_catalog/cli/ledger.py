@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cyclotron_catalog.catalog import Catalog
-from cyclotron_catalog.cli.options import example, format_option, with_catalog
+from cyclotron_catalog.cli.options import example, format_option, limit_option, with_catalog
 from cyclotron_catalog.cli.output import emit_result, emit_rows, note, say
 from cyclotron_catalog.cli.wording import worded
 
@@ -59,7 +59,7 @@ def ledger() -> None:
 
 @ledger.command("list", epilog=example("ledger list backlog --limit 5"))
 @click.argument("collection", required=False)
-@click.option("--limit", type=click.IntRange(0, 2**62), metavar="N", help="Only the newest N.")
+@limit_option("Only the newest N.")
 @format_option()
 @with_catalog
 def list_runs(catalog: Catalog, collection: str | None, limit: int | None, format: str) -> None:

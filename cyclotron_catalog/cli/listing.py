@@ -14,6 +14,7 @@ from cyclotron_catalog.cli.options import (
     complete_tag,
     example,
     format_option,
+    limit_option,
     stacked,
     warn,
     with_catalog,
@@ -72,7 +73,7 @@ filter_options = stacked(
 @click.option(
     "--sort", multiple=True, metavar="COLUMN[:desc]", help="Repeatable. Missing values come last."
 )
-@click.option("--limit", type=click.IntRange(0, 2**62), metavar="N", help="At most this many.")
+@limit_option("At most this many.")
 @click.option(
     "--columns",
     metavar="A,B,C",

@@ -116,6 +116,15 @@ def format_option(default: str = "table") -> Callable[[Function], Function]:
     )
 
 
+def limit_option(help: str) -> Callable[[Function], Function]:
+    """`--limit`. One that is too large for SQLite's integers leaves out no row either way."""
+
+    def capped(_: click.Context, __: click.Parameter, limit: int | None) -> int | None:
+        return None if limit is None else min(limit, 2**60)
+
+    return click.option("--limit", type=click.IntRange(0), callback=capped, metavar="N", help=help)
+
+
 def _completer(*columns: str) -> Completer:
     """Offer the values that recordings have in these columns of `list`."""
 
