@@ -7,6 +7,7 @@ BIN = $(VENV)/bin
 
 demo: $(VENV)/.core
 	$(BIN)/cyclotron-catalog demo demo
+	@echo "To put the command on your path first: source $(BIN)/activate"
 
 test: $(VENV)/.dev
 	$(BIN)/python -m compileall -q cyclotron_catalog

@@ -77,6 +77,18 @@ def test_every_command_has_help_an_example_and_a_place_in_the_manual(name, comma
     assert any(f"cyclotron-catalog {name}" in page.read_text("utf-8") for page in PAGES)
 
 
+def test_each_link_to_a_section_names_one_of_its_page():
+    missing = []
+    for page in [*PAGES, CHECKOUT / "CHANGELOG.md"]:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            headings = re.findall(r"(?m)^#+ (.+)", target.read_text("utf-8"))
+            anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+            if anchor not in anchors:
+                missing.append((page.name, path, anchor))
+    assert missing == []
+
+
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     linked = {
         (page, (page.parent / target).resolve())
