@@ -83,6 +83,14 @@ def test_git_keeps_the_bytes_of_our_files_and_of_no_others(repository, attribute
     assert clone.files() == repository.files()
 
 
+def test_a_rule_in_a_folder_of_the_users_outranks_ours(repository):
+    (repository.path / "data").mkdir()
+    (repository.path / "data/.gitattributes").write_text("* text=auto\n")
+    repository.api.edit("a", title="New")
+    assert text_attributes(repository.path, ["data/predictions.jsonl"]) == {"auto"}
+    assert text_attributes(repository.path, OWN_FILES) == {"unset"}
+
+
 def test_a_rule_for_every_file_that_is_older_than_the_catalog_stays(empty_catalog, short_run):
     empty_catalog.path.mkdir()
     git(empty_catalog.path, "init")
