@@ -2,13 +2,17 @@
 
 A message names no flag. It names a parameter as Python does, between backticks: `window_size=`,
 `force=True`, or within a command, `upgrade first corpus=FILE`. Each shell words those its own way.
+What stands between quotes, as `repr` puts it, is the user's text, and no shell touches it.
 """
 
 import re
 import warnings
 from collections.abc import Callable, Iterable
 
-_CODE = r"`[^`\n]+`"
+_USERS_TEXT_OR_CODE = r"""(?x)
+    (?<!\w) (?: '(?:\\.|[^'\\\n])*' | "(?:\\.|[^"\\\n])*" ) (?!\w)
+    | (?<![\w/]) (?P<code> `[^`\n]+` )
+"""
 _QUOTED_OR_PARAMETER = r"""'[^']*'|"[^"]*"|(?<=[` ])(?P<name>[a-z_]+)=(?P<true>True\b)?"""
 
 
@@ -65,13 +69,30 @@ def suggestion(word: str, choices: Iterable[str], otherwise: str = "") -> str:
     return f"; {otherwise}" if otherwise else ""
 
 
-def reworded(message: str, word: Callable[[str], str]) -> str:
-    """The message with each parameter that it names replaced by a shell's own `word` for it."""
+def split_at_code(message: str) -> list[str]:
+    """The message in pieces. Every second one is our own code, with its backticks."""
+    pieces = []
+    start = 0
+    for match in re.finditer(_USERS_TEXT_OR_CODE, message):
+        if match["code"]:
+            pieces += [message[start : match.start()], match["code"]]
+            start = match.end()
+    return [*pieces, message[start:]]
+
+
+def reworded(message: str, word: Callable[[str], str | None]) -> str:
+    """The message with each parameter that it names replaced by a shell's own `word` for it.
+
+    A name that has no word is no parameter, and stays.
+    """
 
     def parameter(match: re.Match[str]) -> str:
-        if not match["name"]:
+        replacement = match["name"] and word(match["name"])
+        if not replacement:
             return match[0]
         has_value = not match["true"] and match.string[match.end()] not in " `"
-        return word(match["name"]) + (" " if has_value else "")
+        return replacement + (" " if has_value else "")
 
-    return re.sub(_CODE, lambda code: re.sub(_QUOTED_OR_PARAMETER, parameter, code[0]), message)
+    pieces = split_at_code(message)
+    pieces[1::2] = [re.sub(_QUOTED_OR_PARAMETER, parameter, code) for code in pieces[1::2]]
+    return "".join(pieces)

@@ -115,6 +115,8 @@ def test_an_address_cannot_make_the_panel_read_a_file(five_runs, client):
         ("give `force=True`", "choose \u201cCompare anyway\u201d"),
         ("`cycles=1:9 metric=f1`", "\u201cCycles: 1:9\u201d and \u201cMetric: f1\u201d"),
         ("run `upgrade a corpus=FILE`", "run <code>upgrade a</code>, giving the corpus"),
+        ("no tag 'a `force=True`'", "no tag &#39;a `force=True`&#39;"),
+        ("no tag '`list`'; see `list`", "no tag &#39;`list`&#39;; see the list of recordings"),
         ("<b> `<i>` and one `", "&lt;b&gt; <code>&lt;i&gt;</code> and one `"),
     ],
 )

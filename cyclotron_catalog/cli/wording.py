@@ -2,6 +2,8 @@
 
 from typing import Any, TypeVar
 
+import click
+
 from cyclotron_catalog.errors import reworded
 
 Result = TypeVar("Result")
@@ -28,7 +30,27 @@ def flag(parameter: str) -> str:
 
 def worded(message: str) -> str:
     """The message as a user of the command line should read it."""
-    return reworded(message, flag) if "`" in message else message
+    return reworded(message, _real_flag) if "`" in message else message
+
+
+def _real_flag(name: str) -> str | None:
+    """The flag of that name, if a command has it. Any other name is part of the user's text."""
+    from cyclotron_catalog.cli import cli
+
+    return flag(name) if _takes(cli, flag(name)) else None
+
+
+def _takes(command: click.Command | None, wanted: str) -> bool:
+    """Whether a command has the flag, or one below it does. Commands are loaded until one has."""
+    if command is None:
+        return False
+    if any(wanted in parameter.opts for parameter in command.params):
+        return True
+    if not isinstance(command, click.Group):
+        return False
+    context = click.Context(command)
+    names = command.list_commands(context)
+    return any(_takes(command.get_command(context, name), wanted) for name in names)
 
 
 def worded_result(result: Result) -> Result:

@@ -4,7 +4,7 @@ import re
 
 from markupsafe import Markup
 
-from cyclotron_catalog.errors import reworded
+from cyclotron_catalog.errors import reworded, split_at_code
 
 # A parameter that is not here is worded as its name: `id_column=` is "Id column".
 _CONTROLS = {
@@ -22,7 +22,7 @@ _COMMANDS = {
     "`publish ID featured=True`": "\u201cFeature only this one\u201d, on that recording's page",
     "`list`": "the list of recordings",
 }
-_ADVICE = r"(`(?:upgrade |vary=)[^`]+`)"
+_ADVICE = ("`upgrade ", "`vary=")
 _MARK = "\0"  # stands on both sides of a parameter's name, between the two steps of `worded`
 
 
@@ -33,18 +33,16 @@ def control(parameter: str) -> str:
 
 def worded(message: object) -> Markup:
     """A message as HTML, with its parameters as controls and its commands as code."""
-    text = str(message).replace(_MARK, "")
-    for command, button in _COMMANDS.items():
-        text = text.replace(command, button)
-    marked = reworded(text, lambda name: f"{_MARK}{name}{_MARK}")
-    marked = marked.replace(f"give `{_MARK}", f"choose `{_MARK}")
-    pieces = marked.split("`")
-    if len(pieces) % 2 == 0:  # a lone backtick is the user's own text
-        pieces[-2:] = ["`".join(pieces[-2:])]
+    pieces = split_at_code(str(message).replace(_MARK, ""))
     html = Markup()
-    for position, piece in enumerate(pieces):
-        html += _quoted(piece) if position % 2 else piece.replace(_MARK, "")
-    return html
+    for prose, code in zip(pieces[::2], pieces[1::2], strict=False):
+        marked = reworded(code, lambda name: f"{_MARK}{name}{_MARK}").strip("`")
+        if marked.startswith(_MARK):
+            html += re.sub("give $", "choose ", prose)
+        else:
+            html += prose
+        html += _COMMANDS.get(code) or _quoted(marked)
+    return html + pieces[-1]
 
 
 def with_advice(sentence: str) -> Markup:
@@ -54,8 +52,9 @@ def with_advice(sentence: str) -> Markup:
     page of results can give is worded: to upgrade a recording, or to declare what varies.
     """
     html = Markup()
-    for position, piece in enumerate(re.split(_ADVICE, sentence)):
-        html += worded(piece) if position % 2 else piece
+    for position, piece in enumerate(split_at_code(sentence)):
+        is_advice = position % 2 == 1 and piece.startswith(_ADVICE)
+        html += worded(piece) if is_advice else piece
     return html
 
 
