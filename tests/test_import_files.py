@@ -90,8 +90,6 @@ REFUSED = {
     "'-100' may mean a missing value": "gold,label\n1,1\n-100,0\n",
     "'-1' may mean a missing value": "gold,label\n1,1\n0,0\n-1,0\n",
     "'-1.0' may mean a missing value": "gold,label\n-1.0,1\n-1.0,0\n",
-    "line 4: 'Accuracy 0.5' seems to sum up": "id,gold,label\n1,a,a\n2,b,a\nAccuracy,0.5,\n",
-    "line 4: 'Test F1: 50%' seems to sum up": "gold,label\na,a\nb,a\nTest F1:,50%\n",
     "line 2: gold is .* not a list": "gold,label\n[0. 1.],[0. 1.]\n",
     "line 3: label is .* not a list": "gold,label\na,a\nb,['b']\n",
     "'not spam=ham'": "gold,label\nspam,spam\n" + "ham,not spam\n" * 3,
@@ -201,8 +199,8 @@ def test_doubtful_probabilities_are_named_in_a_warning(
     assert [warning in message for message in empty_catalog.warnings] == [True]
 
 
-def test_a_row_that_may_be_a_total_is_named_in_a_warning(empty_catalog):
-    stories(empty_catalog, "id,gold,label\n1,a,a\nTotal,,\n")
+def test_a_row_that_may_be_a_note_is_named_in_a_warning(empty_catalog):
+    stories(empty_catalog, "id,gold,label\n1,a,a\nChecked twice,,\n")
     assert "line 3 has neither a gold label nor a prediction" in empty_catalog.warnings[0]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
@@ -80,9 +80,22 @@ class Sheet:
         """A column's cells, in order. A blank cell is the empty string."""
         return chain.from_iterable(map(msgpack.decode, self._packed[column]))
 
-    def last_row(self) -> list[str]:
-        """The cells of the last row."""
-        return [deque(self.cells(column), maxlen=1)[0] for column in self._packed]
+    def last_row(self) -> dict[str, str]:
+        """The cells of the last row, by column."""
+        return {column: self._last_batch(column)[-1] for column in self._packed}
+
+    def drop_last_row(self) -> None:
+        self.lines.pop()
+        for column, batches in self._packed.items():
+            rest = self._last_batch(column)[:-1]
+            batches[-1] = msgpack.encode(rest)
+
+    def _last_batch(self, column: str) -> list[str]:
+        """The cells of a column's last batch, once the empty batches at its end are let go."""
+        batches = self._packed[column]
+        while not (cells := msgpack.decode(batches[-1], type=list[str])):
+            batches.pop()
+        return cells
 
     def put(self, heading: str, cells: list[str]) -> str:
         """Set a whole column, and return its key."""

@@ -22,7 +22,6 @@ _BOOLEANS = {"true": "1", "false": "0", "1": "true", "0": "false"}
 _LIST_OF_ONE = re.compile(
     r"""(?:array\(|tensor\()?\[['"]?([^\s,'"\[\]]+|(?<=['"])[^'"]+)['"]?\]\)?"""
 )
-_SUMMARY = re.compile(r"(\w+ )?(accuracy|precision|recall|f1|auc)\D{0,12}[\d.,% ]+", re.IGNORECASE)
 
 
 def read_labels(
@@ -57,7 +56,6 @@ def read_labels(
         aliases={cell: answer_of[cell] for cell in renamed},
     )
     if labelling.answers is not None:
-        _require_no_summary(sheet, labelling.golds)
         check_strays(sheet, labelling, labelling.answers, options, warn)
         _check_bare_rows(sheet, labelling.golds, labelling.answers, warn)
     return labelling
@@ -202,15 +200,6 @@ def _rival_codes(gold: str, answers: set[str], label_of: dict[str, str]) -> set[
         return set()
     rivals = {gold, *(answer for answer in answers if label_of[answer] == label_of[gold])}
     return rivals if doubtful(rivals) else set()
-
-
-def _require_no_summary(sheet: Sheet, golds: list[str | None]) -> None:
-    """Refuse a last row such as `Accuracy,0.75`, which would be scored as a story."""
-    if golds[-1] is not None and golds.count(golds[-1]) > 1:
-        return
-    row = " ".join(filter(None, sheet.last_row()))
-    if _SUMMARY.fullmatch(row):
-        raise sheet.error(sheet.lines[-1], f"{row!r:.60} seems to sum up the stories; delete it")
 
 
 def _check_bare_rows(

@@ -99,7 +99,11 @@ def as_probabilities(sheet: Sheet, column: str, values: Numbers) -> Numbers:
         return values
     for line, value in zip(sheet.lines, values, strict=True):
         if value < -_ROUNDING or value > 1 + _ROUNDING:
-            raise sheet.error(line, _no_probability(sheet, column, f"{value:g}"))
+            problem = _no_probability(sheet, column, f"{value:g}")
+            if are_probabilities(hundredths(values)):
+                marked = f"{sheet.headings[column]} %"
+                problem += f" (if the column is in per cent, change its heading to {marked!r})"
+            raise sheet.error(line, problem)
     return array("d", [value if math.isnan(value) else min(max(value, 0), 1) for value in values])
 
 

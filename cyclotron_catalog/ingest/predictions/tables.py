@@ -7,7 +7,7 @@ from typing import Any
 
 from cyclotron_catalog.domain.reading_options import ReadingOptions
 from cyclotron_catalog.errors import InputError, bullets
-from cyclotron_catalog.ingest.predictions import headings, ids
+from cyclotron_catalog.ingest.predictions import headings, ids, margins
 from cyclotron_catalog.ingest.predictions.models import ReadModel, SheetReader
 from cyclotron_catalog.ingest.predictions.options import (
     Advice,
@@ -41,6 +41,8 @@ def read_tables(
     gold_file = options.get("gold_file")
     if gold_file is not None:
         golds = _load(gold_file, "the gold table", options)
+    for sheet in sheets if golds is None else [*sheets, golds]:
+        margins.drop_footer(sheet, warn)
 
     def reads(sheet: Sheet, own: ReadingOptions) -> bool:
         try:
@@ -115,6 +117,10 @@ def _load(table: Any, name: str, options: ReadingOptions) -> Sheet:
         return key(heading) in {*named, "title"} or headings.has_part(heading)
 
     sheet = open_sheet(os.path.expanduser(table), header_score, needed)
+    if options.get("gold_file") is None:  # with one, a single column is enough
+        margins.require_separators(sheet)
+    if not named:
+        margins.require_header(sheet)
     _unpack_pipelines(sheet)
     return sheet
 
