@@ -62,6 +62,14 @@ def test_a_row_that_may_be_a_story_or_a_summary_is_refused(empty_catalog, footer
         stories(empty_catalog, BINARY + footer)
 
 
+def test_stories_whose_ids_read_as_totals_are_never_dropped(empty_catalog):
+    rows = "".join(f"Summary {n},{n % 2},{n // 2 % 2},0.{60 + n}\n" for n in range(20))
+    table = f"id,gold,pred,confidence\n{rows}"
+    with pytest.raises(InputError, match=r"line 22: .* may be a story or a summary"):
+        stories(empty_catalog, f"{table}Count,1,0,0.99\n")
+    assert len(stories(empty_catalog, table)) == 20
+
+
 @pytest.mark.parametrize("content", [ROWS, "1,1\n0,1\n1,0\n", "cat\tdog\ndog\tdog\n"])
 def test_a_missing_header_is_named_with_the_line_to_add(empty_catalog, content):
     with pytest.raises(InputError, match=r"has no header.*such as id,gold,prediction"):

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from cyclotron_catalog.errors import InputError
@@ -10,6 +10,7 @@ from cyclotron_catalog.ingest.predictions import headings
 from cyclotron_catalog.ingest.sheet import Sheet
 
 _MOST_FOOTER_ROWS = 100
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _NUMBER = r"[-+]?[.,]?\d[\d.,/]* ?%?"
 _FIGURE = r"accuracy|precision|recall|f1|auc|totals?|sum|mean|average|avg|count|summary"
 _TOTAL = re.compile(rf"(?i)(\w+ )?({_FIGURE})(?![a-z])[^\t\d]{{0,12}}([\t ]{_NUMBER})*")
@@ -56,12 +57,14 @@ def drop_footer(sheet: Sheet, warn: Callable[[str], None]) -> None:
         name_first = sorted(filled, key=lambda pair: bool(re.fullmatch(_NUMBER, pair[1])))
         if not (filled and (footer or _is_named(name_first))):
             break
-        name_recurs, *others_recur = [_recurs(sheet, *cell) for cell in name_first]
+        name, *others = name_first
+        others_recur = [cell in _above(sheet, column) for column, cell in others]
         is_named = _is_named(filled)
-        if name_recurs or (not is_named and sum(others_recur) > 1):
+        has_two_labels = sum(others_recur) > 1
+        if _is_one_of_a_series(sheet, *name) or (has_two_labels and not is_named):
             break
         shown = repr(" ".join(cell for _, cell in filled)[:60])
-        if not is_named or (others_recur and all(others_recur)):
+        if has_two_labels or not is_named or (others_recur and all(others_recur)):
             raise sheet.error(
                 sheet.lines[-1],
                 f"{shown} may be a story or a summary; delete it if it is a summary, "
@@ -79,6 +82,12 @@ def _is_named(cells: list[tuple[str, str]]) -> bool:
     return bool(_TOTAL.fullmatch(row) or _NOTE.fullmatch(row))
 
 
-def _recurs(sheet: Sheet, column: str, cell: str) -> bool:
-    """Whether a cell of the last row is also above it in its column."""
-    return cell in islice(sheet.cells(column), len(sheet.lines) - 1)
+def _is_one_of_a_series(sheet: Sheet, column: str, cell: str) -> bool:
+    """Whether a cell above is the same but for its digits, as with the ids `Summary 1` and up."""
+    stem = cell.translate(_NO_DIGITS)
+    return any(other and other.translate(_NO_DIGITS) == stem for other in _above(sheet, column))
+
+
+def _above(sheet: Sheet, column: str) -> Iterator[str]:
+    """A column's cells, without that of the last row."""
+    return islice(sheet.cells(column), len(sheet.lines) - 1)

@@ -200,7 +200,7 @@ class SheetReader:
             self.warn(
                 f"not read as probabilities: {', '.join(found):.200}. "
                 "`probability_columns=COLUMN=LABEL` reads one label's, and `confidence_column=` "
-                "each answer's, from 0 to 1"
+                "each answer's, from 0 to 1; for per cent, add % to the heading"
             )
 
     def _read_as(self, origin: str, chances: Chances) -> str:
