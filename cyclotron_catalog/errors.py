@@ -80,18 +80,14 @@ def split_at_code(message: str) -> list[str]:
     return [*pieces, message[start:]]
 
 
-def reworded(message: str, word: Callable[[str], str | None]) -> str:
-    """The message with each parameter that it names replaced by a shell's own `word` for it.
-
-    A name that has no word is no parameter, and stays.
-    """
+def reworded(message: str, word: Callable[[str], str]) -> str:
+    """The message with each parameter that it names replaced by a shell's own `word` for it."""
 
     def parameter(match: re.Match[str]) -> str:
-        replacement = match["name"] and word(match["name"])
-        if not replacement:
+        if not match["name"]:
             return match[0]
         has_value = not match["true"] and match.string[match.end()] not in " `"
-        return replacement + (" " if has_value else "")
+        return word(match["name"]) + (" " if has_value else "")
 
     pieces = split_at_code(message)
     pieces[1::2] = [re.sub(_QUOTED_OR_PARAMETER, parameter, code) for code in pieces[1::2]]

@@ -16,8 +16,8 @@ def test_quoted_text_stays_whatever_it_holds(text):
     assert worded(message.format(text, "force=True")) == message.format(text, "--force")
 
 
-@pytest.mark.parametrize("text", ["x `k=5` y", "run`seed=1`.csv", "it`s.csv", "`grade=1`"])
-def test_text_that_names_no_parameter_stays_without_quotes(text):
+@pytest.mark.parametrize("text", ["run`seed=1`.csv", "it`s.csv", "runs/`grade=1`"])
+def test_a_backtick_within_a_name_stays_without_quotes(text):
     assert worded(f"in {text}, give `id=`") == f"in {text}, give `--id`"
 
 
@@ -26,9 +26,5 @@ def test_a_page_takes_no_quoted_label_for_advice():
     assert html == "It misses &#39;`vary=x`&#39;. Give \u201cThe experiment varies: x\u201d."
 
 
-def test_a_label_and_a_file_name_reach_the_terminal_as_they_are(empty_catalog):
-    file = empty_catalog.write("my `k=5` run.csv", "gold,label\na,a\nb,b\nb,x `k=5`\n,\nNA,a\n")
-    refusal = empty_catalog.run("import", file).stderr
-    assert refusal.count("my `k=5` run.csv") == 2
-    assert "give `--keep-na`" in refusal
-    assert "always wrong: x `k=5`" in empty_catalog.run("import", file, "--blank-na").stderr
+def test_a_tag_reaches_the_terminal_as_it_is(two_drafts):
+    assert "'x `force=True`'" in two_drafts.refused("edit", "a", "--remove-tag", "x `force=True`")

@@ -2,14 +2,14 @@
 
 from typing import Any, TypeVar
 
-import click
-
 from cyclotron_catalog.errors import reworded
 
 Result = TypeVar("Result")
 
 _SENTENCES = ("headline", "advice", "notes", "forced", "untested")
 """The fields of a result that hold our own sentences, and not the user's text."""
+_SENTENCE_HOLDERS = {*_SENTENCES, "contrast"}
+"""A record with none of these fields has no sentence in it, at any depth."""
 _IRREGULAR = {"time_limit_s": "time-limit", "lock_timeout_s": "lock-timeout"}
 _REPEATABLE = (
     "tags",
@@ -30,27 +30,7 @@ def flag(parameter: str) -> str:
 
 def worded(message: str) -> str:
     """The message as a user of the command line should read it."""
-    return reworded(message, _real_flag) if "`" in message else message
-
-
-def _real_flag(name: str) -> str | None:
-    """The flag of that name, if a command has it. Any other name is part of the user's text."""
-    from cyclotron_catalog.cli import cli
-
-    return flag(name) if _takes(cli, flag(name)) else None
-
-
-def _takes(command: click.Command | None, wanted: str) -> bool:
-    """Whether a command has the flag, or one below it does. Commands are loaded until one has."""
-    if command is None:
-        return False
-    if any(wanted in parameter.opts for parameter in command.params):
-        return True
-    if not isinstance(command, click.Group):
-        return False
-    context = click.Context(command)
-    names = command.list_commands(context)
-    return any(_takes(command.get_command(context, name), wanted) for name in names)
+    return reworded(message, flag) if "`" in message else message
 
 
 def worded_result(result: Result) -> Result:
@@ -64,7 +44,7 @@ def _worded_value(value: Any, is_sentence: bool) -> Any:
         return worded(value) if is_sentence else value
     if isinstance(value, list):
         return [_worded_value(item, is_sentence) for item in value]
-    if hasattr(value, "_fields"):
-        fields = value._asdict().items()
-        return value._make(_worded_value(item, name in _SENTENCES) for name, item in fields)
-    return value
+    if _SENTENCE_HOLDERS.isdisjoint(getattr(value, "_fields", ())):
+        return value
+    fields = value._asdict().items()
+    return value._make(_worded_value(item, name in _SENTENCES) for name, item in fields)
