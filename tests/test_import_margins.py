@@ -56,7 +56,10 @@ def test_no_story_is_taken_for_a_footer(empty_catalog, content, count):
     assert len(stories(empty_catalog, content)) == count
 
 
-@pytest.mark.parametrize("footer", ["Average,1,0\n", "40,Total,\n", "Correct,2,\nAccuracy,0.5,\n"])
+@pytest.mark.parametrize(
+    "footer",
+    ["Average,1,0\n", "40,Total,\n", "Total,4,checked\n", "Correct,2,\nAccuracy,0.5,\n"],
+)
 def test_a_row_that_may_be_a_story_or_a_summary_is_refused(empty_catalog, footer):
     with pytest.raises(InputError, match=r"line 6: .* may be a story or a summary; delete it"):
         stories(empty_catalog, BINARY + footer)

@@ -55,7 +55,7 @@ def drop_footer(sheet: Sheet, warn: Callable[[str], None]) -> None:
     while len(sheet.lines) > 1 and len(footer) < _MOST_FOOTER_ROWS:
         filled = [(column, cell) for column, cell in sheet.last_row().items() if cell]
         name_first = sorted(filled, key=lambda pair: bool(re.fullmatch(_NUMBER, pair[1])))
-        if not (filled and (footer or _is_named(name_first))):
+        if not (filled and (footer or _is_named(name_first[:1]))):
             break
         name, *others = name_first
         others_recur = [cell in _above(sheet, column) for column, cell in others]
