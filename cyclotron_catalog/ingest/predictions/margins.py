@@ -54,10 +54,13 @@ def drop_footer(sheet: Sheet, warn: Callable[[str], None]) -> None:
     footer: list[str] = []
     while len(sheet.lines) > 1 and len(footer) < _MOST_FOOTER_ROWS:
         filled = [(column, cell) for column, cell in sheet.last_row().items() if cell]
-        name_first = sorted(filled, key=lambda pair: bool(re.fullmatch(_NUMBER, pair[1])))
-        if not (filled and (footer or _is_named(name_first[:1]))):
+        if not filled:
             break
-        name, *others = name_first
+        numbers_last = sorted(filled, key=lambda pair: bool(re.fullmatch(_NUMBER, pair[1])))
+        name, *others = numbers_last
+        may_be_total = _is_named([name, *others[-1:]])
+        if not (footer or may_be_total):
+            break
         others_recur = [cell in _above(sheet, column) for column, cell in others]
         is_named = _is_named(filled)
         has_two_labels = sum(others_recur) > 1
