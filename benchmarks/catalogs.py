@@ -66,16 +66,17 @@ class Bench:
         (folder / RECORDING).write_bytes(pretty(document))
 
 
-def write_backlog(folder: Path, rows: int, decided: int = 100) -> Path:
+def write_backlog(folder: Path, rows: int, decided: int = 100, *, hashed: bool = False) -> Path:
     """A file for `collection add`, of which people have decided the first rows.
 
-    Its ids are hashes, as many real ones are, so that the file is not in the index's order.
+    Its ids are those of the runs. `hashed` ids are in no order, as many real ones are.
     """
     path = folder / f"backlog-{rows}.jsonl"
     with path.open("w") as file:
         for number, story in enumerate(stories(rows)):
-            record = {key: story[key] for key in ("title", "text")}
-            record["id"] = sha256(story["id"].encode())[:16]
+            record = {key: story[key] for key in ("id", "title", "text")}
+            if hashed:
+                record["id"] = sha256(story["id"].encode())[:16]
             record["decision"] = story["simulated_label"] if number < decided else ""
             print(json.dumps(record), file=file)
     return path

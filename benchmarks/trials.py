@@ -22,7 +22,7 @@ _LEDGER_ROWS = (20, 2000)
 def _undecided(scratch: Path, count: int, preset: str) -> Catalog:
     """A catalog at rest, with a collection `large` that the worker has not started on."""
     catalog = Catalog(mkdtemp(dir=scratch))
-    backlog = write_backlog(scratch, count, decided=_VERDICTS)
+    backlog = write_backlog(scratch, count, decided=_VERDICTS, hashed=True)
     catalog.trials.add_collection(backlog, name="large", decision_column="decision")
     catalog.trials.save_settings("large", f"engine=tfidf,preset={preset}")
     time.sleep(SETTLING_NS / 1e9)
