@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from cyclotron_catalog.analysis.setups import Setup
 from cyclotron_catalog.domain.names import BENCHMARK_INPUTS
 from cyclotron_catalog.domain.numerals import listed
+from cyclotron_catalog.domain.options import as_items
 from cyclotron_catalog.domain.settings import MODEL_SETTINGS
 from cyclotron_catalog.errors import InputError, RefusedError, bullets, suggestion
 
@@ -103,7 +104,7 @@ def varied_settings(setups: Sequence[Setup], vary: Sequence[str]) -> set[str]:
     """The settings that `vary` names, with those that go with them."""
     known = setting_names(setups)
     varied = set()
-    for typed in [vary] if isinstance(vary, str) else vary:
+    for typed in as_items(vary):
         name = matching_name(typed, known)
         if name is None:
             hint = suggestion(typed, known, f"they have {', '.join(known)}")

@@ -4,7 +4,7 @@ A command's options are a TypedDict, so that a type checker sees each keyword. A
 given is absent from it. Its default is None, False, 0 or empty, unless its docstring names another.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cyclotron_catalog.errors import suggestion
@@ -28,14 +28,17 @@ def require_declared(given: Mapping[str, object], declared: Any) -> None:
 
 
 def really_given(options: Mapping[str, object], declared: Any) -> dict[str, Any]:
-    """Those of the options that `declared` names, less any that is None, False or an empty tuple.
-
-    The command line passes those for each flag that was not typed.
-    """
-    return {name: options[name] for name in option_names(declared) if _is_set(options.get(name))}
+    """Those of the options that `declared` names, less any that is not set."""
+    return {name: options[name] for name in option_names(declared) if is_set(options.get(name))}
 
 
-def _is_set(value: object) -> bool:
-    if isinstance(value, tuple):
+def is_set(value: object) -> bool:
+    """Whether a value is more than None, False or no items, which stand for an untyped flag."""
+    if isinstance(value, tuple | list):
         return bool(value)
     return value is not None and value is not False
+
+
+def as_items(value: str | Iterable[str]) -> list[str]:
+    """The items of an option that takes several. A lone string is one item, and not its letters."""
+    return [value] if isinstance(value, str) else list(value)

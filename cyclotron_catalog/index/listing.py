@@ -8,6 +8,7 @@ from datetime import date
 from typing import Any, TypedDict
 
 from cyclotron_catalog.domain.names import STATUSES
+from cyclotron_catalog.domain.options import as_items
 from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.index.adhoc import TIME_LIMIT_S, Guarded
 from cyclotron_catalog.index.queries import Row
@@ -120,8 +121,7 @@ def _tests(options: ListOptions) -> Iterator[tuple[str, object]]:
         yield "featured = {}", 1
     if since := options.get("since"):
         yield "created >= {}", _iso_date(since)
-    tags = options.get("tags", ())
-    for tag in [tags] if isinstance(tags, str) else tags:
+    for tag in as_items(options.get("tags", ())):
         yield "id IN (SELECT recording_id FROM tags WHERE tag = {})", tag
     for word in searchable(options.get("search") or "").split():
         yield "id IN (SELECT recording_id FROM search_texts WHERE instr(text, {}))", word

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from cyclotron_catalog.domain.names import Document
+from cyclotron_catalog.domain.options import as_items
 from cyclotron_catalog.errors import RefusedError, bullets
 from cyclotron_catalog.store.files import Changes
 from cyclotron_catalog.store.folder import Folder
@@ -58,5 +59,4 @@ def description(
 
 def nonblank(texts: Sequence[str]) -> list[str]:
     """The texts that are not blank. A string is one text."""
-    listed = [texts] if isinstance(texts, str) else texts
-    return [text for text in listed if text.strip()]
+    return [text for text in as_items(texts) if text.strip()]

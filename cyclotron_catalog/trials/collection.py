@@ -15,7 +15,7 @@ from cyclotron_catalog.domain.collections import (
 )
 from cyclotron_catalog.domain.labels import label_key
 from cyclotron_catalog.domain.names import valid_id
-from cyclotron_catalog.domain.options import require_declared
+from cyclotron_catalog.domain.options import as_items, require_declared
 from cyclotron_catalog.errors import InputError
 from cyclotron_catalog.index import collection_queries
 from cyclotron_catalog.index.access import Index
@@ -230,7 +230,7 @@ class _Addition:
                 f"the file has no column {about.decision_column}; "
                 "if a new column holds decisions, give `decision_column=`"
             )
-        for corpus in _listed(self._options.get("corpus_ids", ())):
+        for corpus in as_items(self._options.get("corpus_ids", ())):
             if not collection_queries.recordings_of(self._session.db, [corpus]):
                 warn(
                     f"no recording is of the corpus {corpus!r} yet; "
@@ -262,7 +262,7 @@ def _described(about: Collection, source: StoryFile, options: CollectionOptions)
         about.labels = {name.strip(): text.strip() for name, text in labels.items()}
     about.none_label = (options.get("none_label") or "").strip() or about.none_label
     about.exact_labels = about.exact_labels or options.get("exact_labels", False)
-    about.corpus_ids = sorted({*about.corpus_ids, *_listed(options.get("corpus_ids", ()))})
+    about.corpus_ids = sorted({*about.corpus_ids, *as_items(options.get("corpus_ids", ()))})
 
     names = [*about.labels, *filter(None, [about.none_label])]
     keys = set(names) if about.exact_labels else set(map(label_key, names))
@@ -272,7 +272,3 @@ def _described(about: Collection, source: StoryFile, options: CollectionOptions)
             "from `none_label=`; `exact_labels=True` lets case tell them apart"
         )
     return about
-
-
-def _listed(items: str | Sequence[str]) -> Sequence[str]:
-    return [items] if isinstance(items, str) else items

@@ -15,7 +15,7 @@ from cyclotron_catalog.analysis.options import (
 )
 from cyclotron_catalog.catalog import Catalog
 from cyclotron_catalog.domain.names import Document, is_id
-from cyclotron_catalog.domain.options import option_names
+from cyclotron_catalog.domain.options import is_set, option_names
 from cyclotron_catalog.domain.privacy import cleared
 from cyclotron_catalog.errors import InputError, RefusedError
 from cyclotron_catalog.index import browsing
@@ -38,7 +38,7 @@ def shared_article(catalog: Catalog, *names: str, arms: bool = False, **options:
 
     An option that only a table of arms has makes it one, as `arms` does.
     """
-    given = {name: value for name, value in options.items() if _is_given(value)}
+    given = {name: value for name, value in options.items() if is_set(value) and value != ""}
     if arms or given.keys() & _ONLY_OF_ARMS:
         _require_only(given, _OF_ARMS, "a table of arms")
         return _on_arms(catalog, names, given)
@@ -49,10 +49,6 @@ def shared_article(catalog: Catalog, *names: str, arms: bool = False, **options:
         raise InputError("name one or more recordings, or give `benchmark=` or `arms=True`")
     _require_only(given, _OF_ONE + _HARMLESS_TO_ONE, "one recording")
     return _on_one(catalog, names[0], {name: given[name] for name in _OF_ONE if name in given})
-
-
-def _is_given(value: object) -> bool:
-    return value is not None and value is not False and value not in ((), [], "")
 
 
 def _require_only(given: dict[str, Any], allowed: Sequence[str], subject: str) -> None:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from cyclotron_catalog.domain.encoding import sha256
 from cyclotron_catalog.domain.names import LABELS, Document
+from cyclotron_catalog.domain.options import as_items
 from cyclotron_catalog.domain.stories import Fields
 from cyclotron_catalog.errors import InputError, suggestion
 from cyclotron_catalog.ingest.fields import MAX_VALUES, can_slice
@@ -65,7 +66,7 @@ class CorpusFile:
 
     def __init__(self, path: Path, keep_columns: Sequence[str] = ()) -> None:
         self.path = path
-        self._keep_columns = [keep_columns] if isinstance(keep_columns, str) else keep_columns
+        self._keep_columns = as_items(keep_columns)
         self._data = read_input(path)
         self._sha256 = sha256(self._data)
         self.stories: dict[str, CorpusStory] = {}
